@@ -1,0 +1,93 @@
+"""The description of one column."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import date
+from functools import cached_property
+from numbers import Number
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+import attrs
+import numpy as np
+
+from nbframe.arrays import Array
+from nbframe.data.values import label_text, to_datetime
+from nbframe.errors import DataError, listed, shown
+
+if TYPE_CHECKING:
+    from nbframe.data.header import Header
+
+Kind = Literal["numeric", "nominal", "string", "date", "relational"]
+KINDS = get_args(Kind)
+
+
+def _as_labels(labels: Iterable[Any]) -> tuple[str, ...]:
+    return tuple(label if type(label) is str else label_text(label) for label in labels)
+
+
+@attrs.frozen(slots=False)
+class Attribute:
+    """A column's name and kind.
+
+    A nominal attribute has `labels`. A date may have the Java `date_format` that its file
+    used, which is spelling and takes no part in equality. A relational attribute has `bag`,
+    the header of its nested rows.
+
+    >>> Attribute("outlook", "nominal", ["sunny", "rainy"]).labels
+    ('sunny', 'rainy')
+    """
+
+    name: str
+    kind: Kind = "numeric"
+    labels: tuple[str, ...] = attrs.field(default=(), converter=_as_labels)
+    date_format: str | None = attrs.field(default=None, eq=False, repr=False)
+    bag: "Header | None" = attrs.field(default=None, repr=False)
+
+    def __attrs_post_init__(self) -> None:
+        if not isinstance(self.name, str):
+            problem = "needs text as its name"
+        elif self.kind not in KINDS:
+            problem = f"has the kind {shown(self.kind)}; the kinds are {listed(KINDS)}"
+        elif self.labels and self.kind != "nominal":
+            problem = f"is {self.kind}, and only a nominal attribute has labels"
+        elif self.labels and len(self.indexes) < len(self.labels):
+            twice = Counter(self.labels).most_common(1)[0][0]
+            problem = f"declares the label {shown(twice)} twice. Remove one of them"
+        else:
+            return
+        raise DataError(f"attribute {shown(self.name)} {problem}.")
+
+    @classmethod
+    def from_example(cls, name: str, value: Any) -> "Attribute":
+        """Take the kind from one value: a number, a date, or else a label."""
+        if value is None:
+            raise DataError(
+                f"attribute {shown(name)} is None in the example, so its kind is unknown. "
+                "Give it a typical value, or leave it out and call add_attribute later."
+            )
+        if isinstance(value, bool | np.bool_):
+            return cls(name, "nominal", [False, True])
+        if isinstance(value, date | np.datetime64):
+            return cls(name, "date")
+        return cls(name) if isinstance(value, Number) else cls(name, "nominal", [value])
+
+    @cached_property
+    def indexes(self) -> dict[str, int]:
+        """The index of each label."""
+        return {label: index for index, label in enumerate(self.labels)}
+
+    @property
+    def holds_objects(self) -> bool:
+        """Whether its column holds objects (texts or bags) in place of floats."""
+        return self.kind in ("string", "relational")
+
+    def decode(self, column: Array) -> list[Any]:
+        """Turn a stored column into floats, labels, texts or datetimes, with None for missing."""
+        values: list[Any] = column.tolist()
+        if self.kind == "nominal":
+            return [self.labels[int(value)] if value == value else None for value in values]
+        if self.kind == "date":
+            return [to_datetime(value) if value == value else None for value in values]
+        if self.kind == "numeric":
+            return [value if value == value else None for value in values]
+        return values

@@ -1,0 +1,151 @@
+"""Instances from a matrix and a vector of classes."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from nbframe.arrays import Array, Floats, Sparse, is_sparse, row_blocks
+from nbframe.data.attribute import Attribute
+from nbframe.data.header import Header
+from nbframe.data.instances import Instances
+from nbframe.data.values import is_missing, label_text
+from nbframe.errors import DataError, shown
+
+
+def from_arrays(X: Any, y: Any, weights: Any, nominal: Iterable[int | str]) -> Instances:
+    """Implement `Instances.from_arrays`."""
+    matrix = _canonical(X) if is_sparse(X) else _as_array(X)
+    if matrix.ndim != 2:
+        raise DataError(f"X must be rows by attributes, but its shape is {matrix.shape}.")
+    rows, width = matrix.shape
+    plain = Header("arrays", [Attribute(f"x{j}") for j in range(width)], None)
+    positions = sorted({plain.position(key) for key in nominal})
+    labels: dict[int, list[str]] = {}
+    columns: dict[int, Array] = {}
+    if is_sparse(matrix):
+        matrix, labels = _encode_sparse(matrix, positions)
+    else:
+        for j, column in zip(positions, _columns(matrix, positions), strict=True):
+            labels[j], columns[j] = encode_labels(column)
+        if matrix.dtype.kind not in "biuf":
+            matrix = _numbers(matrix, skipped=labels)
+    attributes = list(plain.attributes)
+    for j, names in labels.items():
+        attributes[j] = Attribute(f"x{j}", "nominal", names)
+    if y is not None:
+        names, columns[width] = encode_labels(_one_per_row("y", _as_array(y), rows))
+        attributes.append(Attribute("class", "nominal", names))
+    header = Header("arrays", attributes, None if y is None else -1)
+    weights = None if weights is None else checked_weights(weights, rows)
+    return Instances(header, matrix, columns, weights)
+
+
+def checked_weights(weights: Any, rows: int) -> Floats:
+    """Copy the weights as floats, or raise `DataError` unless each row has a usable one."""
+    try:
+        checked = np.array(weights, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"weights must be numbers: {error}") from None
+    checked = _one_per_row("weights", checked, rows)
+    for row in np.flatnonzero(~(np.isfinite(checked) & (checked >= 0)))[:1]:
+        raise DataError(
+            f"row {row}: the weight is {checked[row]}, but must be a number, 0 or more."
+        )
+    return checked
+
+
+def encode_labels(values: Array) -> tuple[list[str], Array]:
+    """Return the labels in a column, sorted by value, and each row's index, NaN if missing."""
+    if values.dtype.kind in "iu" and len(values) and values.min() >= 0 and values.max() < 1 << 16:
+        # Counting small whole numbers is many times faster than sorting them.
+        met = np.bincount(values.astype(np.intp, copy=False)) > 0
+        indexes = (met.cumsum() - 1).astype(np.uint16)
+        codes = values.astype(np.min_scalar_type(len(met))) if met.all() else indexes.take(values)
+        return [str(value) for value in np.flatnonzero(met)], codes
+    if values.dtype.kind in "OUT":
+        items = values.tolist()
+        distinct = [item for item in set(items) if not is_missing(item)]
+        distinct.sort(key=lambda item: (isinstance(item, str), item))
+        texts = {item: label_text(item) for item in distinct}
+        order = {text: index for index, text in enumerate(dict.fromkeys(texts.values()))}
+        index_of = {item: order[text] for item, text in texts.items()}
+        return list(order), np.array([index_of.get(item, np.nan) for item in items], np.float64)
+    known = np.unique(values[values == values])
+    codes = np.where(values == values, known.searchsorted(values), np.nan)
+    return [label_text(value) for value in known], codes
+
+
+def _as_array(values: Any) -> Array:
+    if isinstance(values, np.ndarray) and hasattr(values, "mask"):
+        return np.where(values.mask, np.array(None), np.asarray(values))
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise DataError(
+            "the rows have different lengths. Write None for a missing value."
+        ) from None
+    # numpy would turn the numbers and NaNs in a list that also holds text into text.
+    return np.array(values, object) if array.dtype.kind == "U" and array is not values else array
+
+
+def _one_per_row(name: str, values: Array, rows: int) -> Array:
+    if values.shape not in ((rows,), (rows, 1)):
+        raise DataError(f"{name} needs one value for each of {rows} rows, not {values.shape}.")
+    return values.reshape(rows)
+
+
+def _columns(matrix: Array, positions: list[int]) -> Array:
+    """Gather columns, as bytes where that loses nothing, which makes later passes cheap."""
+    if not positions or matrix.dtype.kind not in "iuf":
+        return matrix[:, positions].T
+    chosen = slice(None) if len(positions) == matrix.shape[1] else positions
+    gathered = np.empty((len(positions), len(matrix)), np.uint8)
+    for rows in row_blocks(len(matrix), 65_536 // len(positions)):
+        block = matrix[rows, chosen]
+        with np.errstate(invalid="ignore"):
+            small = block.astype(np.uint8)
+        if not np.array_equal(small, block):
+            return np.ascontiguousarray(matrix[:, chosen].T)
+        gathered[:, rows] = small.T
+    return gathered
+
+
+def _numbers(matrix: Array, skipped: Iterable[int]) -> Floats:
+    if matrix.dtype.kind not in "OUT":
+        raise DataError(f"X holds {matrix.dtype} values, but must hold real numbers or labels.")
+    numbers = np.zeros(matrix.shape, order="F")
+    for j in sorted(set(range(matrix.shape[1])).difference(skipped)):
+        for row, value in enumerate(matrix[:, j].tolist()):
+            try:
+                numbers[row, j] = np.nan if is_missing(value) else float(value)
+            except (TypeError, ValueError, OverflowError):
+                raise DataError(
+                    f"row {row}: attribute 'x{j}' is {shown(value)}, which is no number. "
+                    f"If the column holds labels, list it: nominal=[{j}]."
+                ) from None
+    return numbers
+
+
+def _canonical(X: Sparse) -> Sparse:
+    from scipy import sparse
+
+    matrix = sparse.csr_array(X).astype(np.float64, copy=False)
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    return matrix
+
+
+def _encode_sparse(matrix: Sparse, positions: list[int]) -> tuple[Sparse, dict[int, list[str]]]:
+    if not positions:
+        return matrix, {}
+    stored, labels = matrix.tocsc(), {}
+    for j in positions:
+        values = stored.data[stored.indptr[j] : stored.indptr[j + 1]]
+        # An omitted value is the first label, so 0 comes first even beside negative values.
+        others = (values != 0) & (values == values)
+        known, indexes = np.unique(values[others], return_inverse=True)
+        values[others] = indexes + 1
+        labels[j] = ["0", *map(label_text, known)]
+    return stored.tocsr(), labels

@@ -1,0 +1,92 @@
+"""The description of a table."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import attrs
+
+from nbframe.data.attribute import Attribute
+from nbframe.data.values import is_missing
+from nbframe.errors import DataError, listed, shown, suggestion
+
+
+@attrs.frozen(slots=False, init=False)
+class Header:
+    """A relation's name, its attributes, and which of them is the class.
+
+    `class_attribute` is given as a name, a position or None, and read as an `Attribute`.
+
+    >>> header = Header.from_example({"heat": 21.5, "sky": "clear", "play": "yes"}, "play")
+    >>> [attribute.kind for attribute in header.attributes]
+    ['numeric', 'nominal', 'nominal']
+    """
+
+    relation: str
+    attributes: tuple[Attribute, ...]
+    class_attribute: Attribute | None
+
+    def __init__(
+        self,
+        relation: str,
+        attributes: Iterable[Attribute],
+        class_attribute: Attribute | str | int | None = -1,
+    ) -> None:
+        self.__attrs_init__(relation, tuple(attributes), None)  # type: ignore[attr-defined]
+        if len(self.positions) < len(self.attributes):
+            twice = Counter(self.names).most_common(1)[0][0]
+            raise DataError(f"two attributes are named {shown(twice)}. Rename one of them.")
+        if class_attribute is not None:
+            object.__setattr__(self, "class_attribute", self.attribute(class_attribute))
+
+    @classmethod
+    def from_example(cls, example: Mapping[str, Any], class_attribute: str | int = -1) -> "Header":
+        """Describe rows like this one. The class is nominal whatever its value."""
+        names = list(example)
+        header = cls("example", map(Attribute, names), class_attribute)
+        attributes = [
+            Attribute(name, "nominal", [] if is_missing(value) else [value])
+            if position == header.class_index
+            else Attribute.from_example(name, value)
+            for position, (name, value) in enumerate(example.items())
+        ]
+        return attrs.evolve(header, attributes=attributes)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The attributes' names, in order."""
+        return tuple(attribute.name for attribute in self.attributes)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """The position of each name."""
+        return {name: position for position, name in enumerate(self.names)}
+
+    @property
+    def class_index(self) -> int | None:
+        """The position of the class, if there is one."""
+        return None if self.class_attribute is None else self.positions[self.class_attribute.name]
+
+    def position(self, key: Attribute | str | int) -> int:
+        """Find an attribute by name or by position, which may count from the end."""
+        count = len(self.attributes)
+        if isinstance(key, int | Integral):
+            if not -count <= key < count:
+                raise DataError(f"there is no attribute at position {key}: there are {count}.")
+            return int(key) % count
+        name = key.name if isinstance(key, Attribute) else key
+        if name not in self.positions:
+            hint = suggestion(name, self.names) or f" The attributes are {listed(self.names)}."
+            raise DataError(f"there is no attribute named {shown(name)}.{hint}")
+        return self.positions[name]
+
+    def attribute(self, key: Attribute | str | int) -> Attribute:
+        """Return the attribute with this name or position."""
+        return self.attributes[self.position(key)]
+
+    def replace(self, changed: Mapping[int, Attribute]) -> "Header":
+        """Return a header with other attributes at the given positions."""
+        attributes = [changed.get(i, attribute) for i, attribute in enumerate(self.attributes)]
+        return Header(self.relation, attributes, self.class_index)

@@ -1,0 +1,236 @@
+"""A table of rows, stored as arrays."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from numbers import Integral
+from typing import Any, NamedTuple, overload
+
+import attrs
+import numpy as np
+
+from nbframe.arrays import Array, Floats, Indexes, Sparse, is_sparse, row_blocks
+from nbframe.data.header import Header
+from nbframe.data.instance import Instance
+from nbframe.data.values import find_label, label_text
+from nbframe.errors import DataError, shown, suggestion
+
+
+class Origin(NamedTuple):
+    """The file that rows were read from, and each row's line in it."""
+
+    source: str
+    lines: Indexes
+
+
+class Instances:
+    """Rows that share a `Header`, each with a weight.
+
+    Get one from `load_arff`, `load_csv`, `from_arrays` or `from_frame`. `data[i]` is an
+    `Instance`; a slice, mask or list of indexes gives `Instances`.
+
+    Attribute j is stored in `columns[j]` if that exists, and otherwise in column j of `matrix`,
+    which is a real array in either memory order, or a scipy CSR array with sorted indexes and
+    no duplicates. So a caller's matrix is used as it is, with the class and any strings beside
+    it. Values are coded as `column` returns them.
+    """
+
+    def __init__(
+        self,
+        header: Header,
+        matrix: Array | Sparse,
+        columns: Mapping[int, Array] | None = None,
+        weights: Floats | None = None,
+        origin: Origin | None = None,
+    ) -> None:
+        self.header = header
+        self.matrix = matrix
+        self.columns = dict(columns or {})
+        self.weights: Floats = np.ones(matrix.shape[0]) if weights is None else weights
+        self.origin = origin
+
+    @classmethod
+    def from_arrays(
+        cls, X: Any, y: Any = None, weights: Any = None, nominal: Iterable[int | str] = ()
+    ) -> "Instances":
+        """Wrap a matrix, dense or scipy.sparse, and its classes.
+
+        The attributes are named `x0`, `x1`, ... and `class`. `nominal` lists the columns that
+        hold labels. Labels are text, sorted by value. A numeric matrix is not copied.
+
+        >>> data = Instances.from_arrays([[1.5, 7], [2.5, 3]], [10, 9], nominal=[1])
+        >>> data[0], data.header.class_attribute.labels
+        ({'x0': 1.5, 'x1': '7', 'class': '10'}, ('9', '10'))
+        """
+        from nbframe.data.from_arrays import from_arrays
+
+        return from_arrays(X, y, weights, nominal)
+
+    @classmethod
+    def from_frame(cls, frame: Any, class_attribute: str | int | None = -1) -> "Instances":
+        """Read a pandas, polars or Arrow table. The class is nominal whatever its type."""
+        from nbframe.data.frames import from_frame
+
+        return from_frame(frame, class_attribute)
+
+    def to_frame(self) -> Any:
+        """Return the values as a pandas data frame, with nominal attributes as categories."""
+        from nbframe.data.frames import to_frame
+
+        return to_frame(self)
+
+    @classmethod
+    def concatenate(cls, header: Header, parts: Sequence["Instances"]) -> "Instances":
+        """Join consecutive parts of one source. Their labels may be a start of `header`'s."""
+        everything = range(len(header.attributes))
+        apart = {j for j in everything if header.attributes[j].holds_objects}
+        if not parts:
+            empty = {j: np.empty(0, object) for j in apart}
+            return cls(header, np.empty((0, len(everything))), empty)
+        first = parts[0]
+        if len(parts) == 1:
+            return cls(header, first.matrix, first.columns, first.weights, first.origin)
+        apart.update(*(part.columns for part in parts))
+        matrices = [part.matrix for part in parts]
+        if any(map(is_sparse, matrices)):
+            from scipy import sparse
+
+            matrix = sparse.vstack([sparse.csr_array(each) for each in matrices], format="csr")
+        else:
+            matrix = np.concatenate(matrices)
+        lines = [part.origin.lines for part in parts if part.origin]
+        located = first.origin and len(lines) == len(parts)
+        return cls(
+            header,
+            matrix,
+            {j: np.concatenate([part.column(j) for part in parts]) for j in apart},
+            np.concatenate([part.weights for part in parts]),
+            Origin(first.origin.source, np.concatenate(lines))
+            if first.origin and located
+            else None,
+        )
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __repr__(self) -> str:
+        size = f"{len(self)} rows, {len(self.header.attributes)} attributes"
+        return f"<Instances {shown(self.header.relation)}: {size}>"
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Instances):
+            return NotImplemented
+        return (
+            self.header == other.header
+            and np.array_equal(self.weights, other.weights)
+            and all(
+                self.column(j).tolist() == other.column(j).tolist()
+                if attribute.holds_objects
+                else np.array_equal(self.column(j), other.column(j), equal_nan=True)
+                for j, attribute in enumerate(self.header.attributes)
+            )
+        )
+
+    @overload
+    def __getitem__(self, rows: int) -> Instance: ...
+    @overload
+    def __getitem__(self, rows: slice | Sequence[int] | Array) -> "Instances": ...
+    def __getitem__(self, rows: Any) -> "Instance | Instances":
+        if isinstance(rows, Integral):
+            row = range(len(self))[int(rows)]
+            return next(iter(self[row : row + 1]))
+        if isinstance(rows, str):
+            raise TypeError(f"Instances are indexed by row; use .column({shown(rows)}).")
+        if not isinstance(rows, slice):
+            rows = np.arange(len(self))[rows if len(rows) else []]
+        matrix = self.matrix
+        by_column = not self.is_sparse and matrix.flags.f_contiguous and not isinstance(rows, slice)
+        return Instances(
+            self.header,
+            matrix.T.take(rows, axis=1).T if by_column else matrix[rows],
+            {j: column[rows] for j, column in self.columns.items()},
+            self.weights[rows],
+            self.origin and Origin(self.origin.source, self.origin.lines[rows]),
+        )
+
+    def __iter__(self) -> Iterator[Instance]:
+        names, attributes = self.header.names, self.header.attributes
+        for rows in row_blocks(len(self), 50_000 // max(len(names), 1)):
+            part = self[rows]
+            if part.is_sparse:
+                part.matrix = part.matrix.toarray()
+            columns = [attribute.decode(part.column(j)) for j, attribute in enumerate(attributes)]
+            source, lines = part.origin or (None, np.zeros(len(part), int))
+            for weight, line, *values in zip(
+                part.weights.tolist(), lines.tolist(), *columns, strict=True
+            ):
+                instance = Instance(zip(names, values, strict=True))
+                instance.weight, instance.source, instance.line = weight, source, line
+                yield instance
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether only the values other than 0 are stored."""
+        return is_sparse(self.matrix)
+
+    def place(self, row: int) -> str:
+        """Say where a row is, for a message: its file and line, or else its index."""
+        return f"{self.origin.source}:{self.origin.lines[row]}" if self.origin else f"row {row}"
+
+    def column(self, name: str | int) -> Array:
+        """Return one attribute's values as float64, with NaN for missing.
+
+        Labels come as their indexes, and dates as milliseconds since 1970 UTC. Strings and
+        bags come as objects, with None for missing.
+        """
+        position = self.header.position(name)
+        if position in self.columns:
+            column = self.columns[position]
+        elif self.is_sparse:
+            column, stored = np.zeros(len(self)), self._by_column
+            span = slice(*stored.indptr[position : position + 2])
+            column[stored.indices[span]] = stored.data[span]
+        else:
+            column = self.matrix[:, position]
+        return column if column.dtype == object else column.astype(np.float64, copy=False)
+
+    @cached_property
+    def _by_column(self) -> Sparse:
+        return self.matrix.tocsc()
+
+    def relabel(
+        self, attribute: str | int, change: Mapping[Any, Any] | Callable[[str], Any]
+    ) -> "Instances":
+        """Return the data with an attribute's labels renamed, or merged under a shared name.
+
+        `change` is a function, or a mapping of the labels that change. None makes a label
+        missing. This table is left as it is.
+
+        >>> data = Instances.from_arrays([[1], [2]], ["no.", "yes."])
+        >>> data.relabel("class", lambda label: label.rstrip(".")).header.class_attribute.labels
+        ('no', 'yes')
+        """
+        position = self.header.position(attribute)
+        old = self.header.attributes[position]
+        if old.kind != "nominal":
+            raise DataError(f"attribute {shown(old.name)} is {old.kind}, so it has no labels.")
+        names: list[Any] = list(old.labels)
+        if callable(change):
+            names = [change(label) for label in names]
+        else:
+            for label, name in change.items():
+                if (index := find_label(old.indexes, label)) is None:
+                    hint = suggestion(label, old.labels)
+                    raise DataError(f"{shown(old.name)} has no label {shown(label)}.{hint}")
+                names[index] = name
+        texts = [None if name is None else label_text(name) for name in names]
+        new = attrs.evolve(old, labels=dict.fromkeys(text for text in texts if text is not None))
+        codes = [np.nan if text is None else new.indexes[text] for text in texts]
+        columns = self.columns | {position: recode(self.column(position), codes)}
+        header = self.header.replace({position: new})
+        return Instances(header, self.matrix, columns, self.weights, self.origin)
+
+
+def recode(column: Floats, codes: Sequence[Any] | Array, missing: Any = np.nan) -> Array:
+    """Replace each label index by its entry in `codes`, and NaN by `missing`."""
+    table = np.array([*codes, missing], dtype=object if missing is None else None)
+    return table.take(np.fmin(column, len(codes)).astype(np.intp))

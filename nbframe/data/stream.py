@@ -1,0 +1,107 @@
+"""Rows that are read once, a chunk at a time."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import Self
+
+from nbframe.data.header import Header
+from nbframe.data.instance import Instance
+from nbframe.data.instances import Instances
+from nbframe.errors import DataError
+
+
+class Stream:
+    """Rows in constant memory: iterate for each `Instance`, or call `chunks` for `Instances`.
+
+    Like a file, a stream is read once, and goes on from where it was left. `header` is the
+    latest chunk's, so its labels may grow. `position` counts the rows handed on or passed over.
+    A bad row raises `DataError` once the rows before it are handed on, unless `on_bad_row` is
+    set: then that gets the error, and reading goes on.
+
+    A reader makes one from `parts`, which gives the chunks in order, with one `DataError` in
+    the place of each bad row. `close` releases what the reader holds.
+    """
+
+    def __init__(
+        self,
+        header: Header,
+        parts: Iterable[Instances | DataError],
+        close: Callable[[], object] = lambda: None,
+    ) -> None:
+        self.header = header
+        self.position = 0
+        self.on_bad_row: Callable[[DataError], object] | None = None
+        self._parts = iter(parts)
+        self._close = close
+        self._skip_until = 0
+        self._finished = False
+        self._held: Instances | None = None  # The chunk that row-wise reading is in,
+        self._held_from = 0  # and the position at which it starts.
+        self._rows: Iterator[Instance] = iter(())
+
+    def skip(self, rows: int) -> Self:
+        """Pass over the next rows, good or bad."""
+        self._put_back()
+        self._skip_until = self.position + rows
+        return self
+
+    def chunks(self) -> Iterator[Instances]:
+        """Yield the remaining rows as tables, each as soon as it is read."""
+        if self._finished:
+            raise DataError("this stream has been read to its end, or closed. Open it again.")
+        self._put_back()
+        while (chunk := self._next_chunk()) is not None:
+            self.position += len(chunk)
+            yield chunk
+
+    def read(self) -> Instances:
+        """Read the remaining rows into memory."""
+        with self:
+            parts = list(self.chunks())
+        return Instances.concatenate(self.header, parts)
+
+    def close(self) -> None:
+        """Release the source. Reading to the end does so too."""
+        self._finished, self._held, self._parts, self._rows = True, None, iter(()), iter(())
+        self._close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Instance:
+        while (instance := next(self._rows, None)) is None:
+            self._held = None
+            self._held = self._next_chunk()
+            if self._held is None:
+                raise StopIteration
+            self._rows, self._held_from = iter(self._held), self.position
+        self.position += 1
+        return instance
+
+    def _put_back(self) -> None:
+        if self._held is not None:
+            rest = self._held[self.position - self._held_from :]
+            self._parts, self._held, self._rows = chain([rest], self._parts), None, iter(())
+
+    def _next_chunk(self) -> Instances | None:
+        for part in self._parts:
+            unwanted = max(self._skip_until - self.position, 0)
+            if isinstance(part, DataError):
+                if not unwanted:
+                    if self.on_bad_row is None:
+                        raise part
+                    self.on_bad_row(part)
+                self.position += 1
+                continue
+            self.header = part.header
+            self.position += min(unwanted, len(part))
+            if len(part) > unwanted:
+                return part[unwanted:] if unwanted else part
+        self.close()
+        return None
