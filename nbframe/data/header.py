@@ -34,7 +34,7 @@ class Header:
         attributes: Iterable[Attribute],
         class_attribute: Attribute | str | int | None = -1,
     ) -> None:
-        self.__attrs_init__(relation, tuple(attributes), None)  # type: ignore[attr-defined]
+        self.__attrs_init__(relation, tuple(attributes), None)
         if len(self.positions) < len(self.attributes):
             twice = Counter(self.names).most_common(1)[0][0]
             raise DataError(f"two attributes are named {shown(twice)}. Rename one of them.")

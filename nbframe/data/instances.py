@@ -43,7 +43,7 @@ class Instances:
         origin: Origin | None = None,
     ) -> None:
         self.header = header
-        self.matrix = matrix
+        self.matrix: Any = matrix
         self.columns = dict(columns or {})
         self.weights: Floats = np.ones(matrix.shape[0]) if weights is None else weights
         self.origin = origin
