@@ -89,25 +89,39 @@ class Instances:
         first = parts[0]
         if len(parts) == 1:
             return cls(header, first.matrix, first.columns, first.weights, first.origin)
-        apart.update(*(part.columns for part in parts))
-        matrices = [part.matrix for part in parts]
-        if any(map(is_sparse, matrices)):
+        if any(part.is_sparse for part in parts):
             from scipy import sparse
 
-            matrix = sparse.vstack([sparse.csr_array(each) for each in matrices], format="csr")
+            apart.update(*(part.columns for part in parts if part.is_sparse))
+            matrix = sparse.vstack([part._sparse_matrix() for part in parts], format="csr")
         else:
-            matrix = np.concatenate(matrices)
+            apart.update(*(part.columns for part in parts))
+            matrix = np.concatenate([part.matrix for part in parts])
         lines = [part.origin.lines for part in parts if part.origin]
         located = first.origin and len(lines) == len(parts)
         return cls(
             header,
             matrix,
-            {j: np.concatenate([part.column(j) for part in parts]) for j in apart},
+            {j: np.concatenate([part._stored(j) for part in parts]) for j in apart},
             np.concatenate([part.weights for part in parts]),
             Origin(first.origin.source, np.concatenate(lines))
             if first.origin and located
             else None,
         )
+
+    def _stored(self, position: int) -> Array:
+        return self.columns[position] if position in self.columns else self.column(position)
+
+    def _sparse_matrix(self) -> Sparse:
+        from scipy import sparse
+
+        if self.is_sparse:
+            return self.matrix
+        full = np.zeros((len(self), len(self.header.attributes)), order="F")
+        for j, attribute in enumerate(self.header.attributes):
+            if not attribute.holds_objects:
+                full[:, j] = self.column(j)
+        return sparse.csr_array(full)
 
     def __len__(self) -> int:
         return len(self.weights)

@@ -1,0 +1,1 @@
+"""Weka's format. `rows` reads every form and reports errors; `bulk` reads the usual ones fast."""

@@ -1,0 +1,122 @@
+"""Read the part of an ARFF file that comes before the rows."""
+
+import re
+from collections.abc import Iterator
+
+from nbframe.data import Attribute, Header
+from nbframe.errors import DataError, shown, suggestion
+from nbframe.formats import limits
+from nbframe.formats.arff.syntax import tokens, unquote
+from nbframe.formats.dates import java_pattern
+from nbframe.formats.source import Block, Source
+
+NUMERIC = ("numeric", "real", "integer")
+TYPES = (*NUMERIC, "string", "date", "relational")
+KEEL_KEYWORDS = ("@input", "@inputs", "@output", "@outputs")
+
+
+def read_header(source: Source) -> Header:
+    """Read up to and including `@data`, and leave the rows in the source."""
+    declared = _Declarations()
+    for block in source:
+        for index, line in enumerate(block.lines()):
+            try:
+                words = [token for token in tokens(line) if token != ","]
+                if words and words[0].lower() == "@data":
+                    header = declared.finish()
+                    source.put_back(_after_keyword(block, index))
+                    return header
+                if words:
+                    declared.add(words[0].lower(), words[1:])
+            except DataError as error:
+                raise source.error(block.first + index, error) from None
+    if declared.relation is None and not declared.levels[0]:
+        raise DataError(f"{source.name}: the file is empty, or holds only comments.")
+    raise DataError(f"{source.name}: the file ends before its @data line. Is it complete?")
+
+
+def _after_keyword(block: Block, index: int) -> Iterator[Block]:
+    """Yield what follows `@data`, starting with any row on the same line."""
+    row = re.sub(rb"(?i)^.*?@data[ \t,]*", b"", block.part(index, index + 1).data, count=1)
+    if row.strip():
+        yield Block.of(row, block.first + index)
+    yield block.part(index + 1)
+
+
+class _Declarations:
+    """The attributes so far: the file's own, then those of each bag that is still open."""
+
+    def __init__(self) -> None:
+        self.relation: str | None = None
+        self.levels: list[dict[str, Attribute]] = [{}]
+        self.open_bags: list[str] = []
+        self.count = 0
+
+    def add(self, keyword: str, words: list[str]) -> None:
+        if keyword == "@attribute":
+            self._add_attribute(words)
+        elif keyword == "@relation" and self.relation is None:
+            self.relation = " ".join(map(unquote, words))
+        elif keyword == "@end" and self.open_bags:
+            name = self.open_bags.pop()
+            if words and unquote(words[0]).lower() != name.lower():
+                raise DataError(f"this @end should name {shown(name)}, the open attribute.")
+            bag = self._header(name)
+            self.levels[-1][name] = Attribute(name, "relational", bag=bag)
+        elif keyword not in KEEL_KEYWORDS:
+            near = suggestion(keyword, {"@attribute", "@data", "@relation"} - {keyword})
+            hint = near if keyword[0] == "@" else " Start a comment with %, and read CSV as CSV."
+            raise DataError(f"expected @attribute or @data, but found {shown(keyword)}.{hint}")
+
+    def finish(self) -> Header:
+        if self.open_bags:
+            raise DataError(f"@end {shown(self.open_bags[-1])} must come before @data.")
+        return self._header(self.relation or "")
+
+    def _header(self, relation: str) -> Header:
+        if not self.levels[-1]:
+            raise DataError("no @attribute is declared before this line. Declare each column.")
+        return Header(relation, self.levels.pop().values(), None)
+
+    def _add_attribute(self, words: list[str]) -> None:
+        if len(words) < 2 or words[0] in ("{", "}"):
+            raise DataError("@attribute needs a name and a type, as in: @attribute age numeric")
+        name = unquote(words[0])
+        if name in self.levels[-1]:
+            raise DataError(f"two attributes are named {shown(name)}. Rename one of them.")
+        self.count += 1
+        if self.count > limits.ATTRIBUTES:
+            raise DataError(f"there are more attributes than the limit of {limits.ATTRIBUTES:,}.")
+        if words[1].lower() != "relational":
+            self.levels[-1][name] = _attribute(name, words[1], words[2:])
+        elif len(self.open_bags) < limits.NESTING:
+            self.open_bags.append(name)
+            self.levels.append({})
+        else:
+            raise DataError(
+                f"relational attributes nest deeper than the limit of {limits.NESTING}."
+            )
+
+
+def _attribute(name: str, kind: str, rest: list[str]) -> Attribute:
+    if kind == "{":
+        if rest[-1:] != ["}"] or "{" in rest or "}" in rest[:-1]:
+            raise DataError(
+                f"the labels of attribute {shown(name)} must end the line with one }}. "
+                "Put quotes around a label that holds a brace, a quote or %."
+            )
+        return Attribute(name, "nominal", [unquote(label) for label in rest[:-1]])
+    word = re.split(r"[\[(]", kind.lower())[0]  # A range may follow, and is not enforced.
+    if word in NUMERIC and not (rest and rest[-1].lower() in TYPES):
+        return Attribute(name)
+    if word == "string" and not rest:
+        return Attribute(name, "string")
+    if word == "date" and not (rest and rest[-1].lower() in (*TYPES, "}")):
+        pattern = " ".join(map(unquote, rest)) or None
+        if pattern:
+            java_pattern(pattern)
+        return Attribute(name, "date", date_format=pattern)
+    raise DataError(
+        f"attribute {shown(name)} has the unknown type {shown(' '.join([kind, *rest[:3]]))}. Use "
+        "numeric, string, date, relational or {a,list,of,labels}, and quote a name with spaces."
+    )

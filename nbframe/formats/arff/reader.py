@@ -1,0 +1,57 @@
+"""Load or stream an ARFF file."""
+
+from collections.abc import Iterator
+
+from nbframe.data import Header, Instances, Stream
+from nbframe.errors import DataError
+from nbframe.formats.arff.declarations import read_header
+from nbframe.formats.arff.rows import read_rows
+from nbframe.formats.arff.values import Layout
+from nbframe.formats.blocks import BlockReader, read_blocks
+from nbframe.formats.source import ENCODING, Block, PathOrFile, Source
+
+
+def load_arff(
+    source: PathOrFile, class_attribute: str | int | None = -1, encoding: str = ENCODING
+) -> Instances:
+    """Read an ARFF file, given as a path or an open file, compressed or not.
+
+    `class_attribute` is a name, a position or None. A bad row raises `DataError`.
+
+    >>> from io import StringIO
+    >>> text = "@relation r \\n @attribute x real \\n @attribute k {p,q} \\n @data \\n 1.5,q"
+    >>> load_arff(StringIO(text))[0]
+    {'x': 1.5, 'k': 'q'}
+    """
+    return open_arff(Source(source, encoding, whole=True), class_attribute).read()
+
+
+def stream_arff(
+    source: PathOrFile, class_attribute: str | int | None = -1, encoding: str = ENCODING
+) -> Stream:
+    """Read an ARFF file's header now, and its rows as they are asked for, in constant memory."""
+    return open_arff(Source(source, encoding), class_attribute)
+
+
+def open_arff(source: Source, class_attribute: str | int | None, optional: bool = False) -> Stream:
+    """Stream a source. If the class is `optional`, a file without it has none."""
+    with source.closing_on_error():
+        header = read_header(source)
+        if optional and class_attribute not in header.positions:
+            class_attribute = None
+        with source.naming_errors():
+            header = Header(header.relation, header.attributes, class_attribute)
+    return Stream(header, read_blocks(source, _Reader(header, source.name)), source.close)
+
+
+class _Reader(BlockReader):
+    def __init__(self, header: Header, name: str) -> None:
+        self.layout, self.name = Layout(header), name
+
+    def parse(self, block: Block) -> Instances | None:
+        from nbframe.formats.arff.bulk import read_bulk
+
+        return read_bulk(self.layout, self.name, block)
+
+    def read_rows(self, block: Block) -> Iterator[Instances | DataError]:
+        return read_rows(self.layout, self.name, block)

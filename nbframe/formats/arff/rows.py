@@ -1,0 +1,144 @@
+"""The row path: it reads every form of ARFF row, and says what is wrong with a bad one."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from nbframe.arrays import Floats
+from nbframe.data import Attribute, Header, Instances, Origin, Stream
+from nbframe.errors import DataError, shown
+from nbframe.formats import columns
+from nbframe.formats.arff.syntax import tokens, unquote
+from nbframe.formats.arff.values import Layout, convert
+from nbframe.formats.columns import Cells, Converted
+from nbframe.formats.source import Block
+
+Row = list[str] | dict[int, str]
+_PLAIN = re.compile(r"""[^\0-\x20{}%'"\ud800-\udfff,][^\0-\x20{}%'"\ud800-\udfff]*+""")
+
+
+def read_rows(layout: Layout, name: str, block: Block) -> Iterator[Instances | DataError]:
+    """Split each line into values, then convert those a column at a time."""
+    width = len(layout.header.attributes)
+    rows, weights, lines = [], [], []
+    problems: dict[int, str | Callable[[], str]] = {}
+    for number, line in enumerate(block.lines(), block.first):
+        try:
+            row, weight = split_row(line.rstrip("\r\n"), width)
+        except DataError as error:
+            problems[number] = str(error)
+            continue
+        if row is not None:
+            rows.append(row)
+            weights.append(weight)
+            lines.append(number)
+    build = _sparse if any(isinstance(row, dict) for row in rows) else _dense
+    table, bad = build(layout, rows, np.array(weights), Origin(name, np.array(lines, np.intp)))
+    return columns.with_errors(table, problems | bad)
+
+
+def read_bag(header: Header, text: str) -> Instances:
+    """Read the rows that one value of a relational attribute holds."""
+    block = Block.of(f"{text}\n".encode(), 1)
+    bag = Stream(header, read_rows(Layout(header), "bag", block)).read()
+    bag.origin = None
+    return bag
+
+
+def split_row(line: str, width: int) -> tuple[Row | None, float]:
+    """Return a line's values, by position if it is sparse, and its weight. None is no row."""
+    if _PLAIN.fullmatch(line) and len(values := line.split(",", width)) == width:
+        return values, 1.0
+    found = tokens(line)
+    words = [token for token in found if token != ","]
+    weight = 1.0
+    if len(words) > 3 and words[-3] == "{" and words[-1] == "}":
+        weight = _weight(unquote(words[-2]))
+        del words[-3:], found[-found[::-1].index("{") - 1 :]
+        if found[-1] == ",":
+            found.pop()
+    is_sparse = len(words) > 1 and words[0] == "{" and words[-1] == "}"
+    values = words[1:-1] if is_sparse else words
+    if "{" in values or "}" in values:
+        raise DataError(
+            "a brace is out of place. Braces go around a sparse row, as in {0 1.5, 3 red}, or "
+            "a weight at the end, as in {2}. Put quotes around a value that holds one."
+        )
+    if is_sparse:
+        return _by_position(values, width), weight
+    if not values or len(values) == width:
+        return values or None, weight
+    # An empty field is a missing value where that gives the right count.
+    fields = [
+        "" if token == "," else token
+        for before, token in zip([",", *found], [*found, ","], strict=True)
+        if token != "," or before == ","
+    ]
+    if len(fields) == width:
+        return fields, weight
+    advice = "Write ? for a missing value, and put quotes around one that holds %."
+    if len(values) > width:
+        advice = "Put quotes around a value that holds a space or a comma."
+    count = f"{len(values)} value{'s' * (len(values) != 1)}"
+    raise DataError(f"this row has {count}, but the header declares {width}. {advice}")
+
+
+def _weight(text: str) -> float:
+    weights, _ = columns.read_numbers([text])
+    if not 0 <= weights[0] < np.inf:
+        raise DataError(f"the row's weight is {shown(text)}, but must be a number, 0 or more.")
+    return float(weights[0])
+
+
+def _by_position(words: list[str], width: int) -> dict[int, str]:
+    if len(words) % 2:
+        raise DataError("a sparse row needs a position before each value, as in {0 1.5, 3 red}.")
+    row: dict[int, str] = {}
+    for key, value in zip(words[::2], words[1::2], strict=True):
+        position = int(key) if key.isascii() and key.isdigit() and len(key) < 20 else width
+        if position >= width:
+            raise DataError(f"the position {shown(key)} must be a whole number, 0 to {width - 1}.")
+        if position in row:
+            raise DataError(f"this sparse row gives position {position} twice. Remove one.")
+        row[position] = value
+    return row
+
+
+def _column(attribute: Attribute, written: Sequence[str]) -> Converted:
+    if attribute.kind == "numeric" and (numbers := columns.plain_numbers(written)) is not None:
+        return Converted(numbers)
+    texts, indexes = Cells.of(written)
+    return convert(attribute, texts).spread(indexes)
+
+
+def _dense(
+    layout: Layout, rows: list[Any], weights: Floats, origin: Origin
+) -> tuple[Instances, dict[int, Callable[[], str]]]:
+    header = layout.header
+    if not rows:
+        return Instances(header, np.empty((0, 0)), origin=origin), {}
+    converted = list(map(_column, header.attributes, zip(*rows, strict=True)))
+    table = columns.dense_table(header, [each.values for each in converted], weights, origin)
+    return table, columns.bad_values(header.names, converted, origin.lines.tolist())
+
+
+def _sparse(
+    layout: Layout, rows: list[Any], weights: Floats, origin: Origin
+) -> tuple[Instances, dict[int, Callable[[], str]]]:
+    rows = [row if isinstance(row, dict) else dict(enumerate(row)) for row in rows]
+    owners = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
+    positions = np.fromiter(chain.from_iterable(rows), np.intp)
+    written = columns.objects([value for row in rows for value in row.values()])
+    values, bad = [], {}
+    for attribute, group in layout.groups(positions):
+        converted = _column(attribute, written[group].tolist())
+        values.append((group, converted.values))
+        for i in converted.bad:
+            bad[group[i]] = columns.complaint(
+                layout.header.names[positions[group[i]]], converted, i
+            )
+    problems = {int(origin.lines[owners[i]]): bad[i] for i in sorted(bad, reverse=True)}
+    return layout.table(owners, positions, values, weights, origin), problems

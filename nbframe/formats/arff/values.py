@@ -1,0 +1,142 @@
+"""Convert ARFF values, given as they are written, and put sparse tables together."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from nbframe.arrays import Array, Floats, Indexes
+from nbframe.data import Attribute, Header, Instances, Origin
+from nbframe.errors import DataError, listed, shown, suggestion
+from nbframe.formats import limits
+from nbframe.formats.arff.syntax import unquote
+from nbframe.formats.columns import NO_NUMBER, Converted, label_codes, objects, read_numbers
+from nbframe.formats.dates import ISO, java_pattern, read_dates
+
+
+def convert(attribute: Attribute, tokens: Sequence[str]) -> Converted:
+    """Read one attribute's values. An empty token is missing, as is `?` without quotes."""
+    texts = [None if token in ("?", "") else unquote(token) for token in tokens]
+    return _READERS[attribute.kind](attribute, texts)
+
+
+def _numbers(attribute: Attribute, texts: list[str | None]) -> Converted:
+    advice = "which is no number. Correct it, or write ? if it is missing."
+    return Converted(*read_numbers(texts), lambda i: f"is {shown(texts[i])}, {advice}")
+
+
+def _labels(attribute: Attribute, texts: list[str | None]) -> Converted:
+    def why(i: int) -> str:
+        hint = suggestion(texts[i], attribute.labels) or f" They are {listed(attribute.labels)}."
+        problem = f"is {shown(texts[i])}, which is not among its declared labels."
+        return f"{problem}{hint} Correct the value, or declare it."
+
+    known = attribute.indexes
+    codes = label_codes([None if text is None else known.get(text) for text in texts])
+    bad = [i for i, text in enumerate(texts) if text is not None and text not in known]
+    return Converted(codes, bad, why)
+
+
+def _dates(attribute: Attribute, texts: list[str | None]) -> Converted:
+    pattern = attribute.date_format
+    moments = read_dates([text or "" for text in texts], java_pattern(pattern) if pattern else ISO)
+    bad = [
+        i for i in np.flatnonzero(np.isnan(moments)).tolist() if (texts[i] or "") not in NO_NUMBER
+    ]
+    form = shown(pattern or "yyyy-MM-dd'T'HH:mm:ss")
+    advice = f"which is no date of the form {form}. Correct it, or the declared pattern."
+    return Converted(moments, bad, lambda i: f"is {shown(texts[i])}, {advice}")
+
+
+def _bags(attribute: Attribute, texts: list[str | None]) -> Converted:
+    from nbframe.formats.arff.rows import read_bag  # A bag holds rows, which hold values.
+
+    assert attribute.bag
+    bags: list[Instances | None] = [None] * len(texts)
+    errors = {}
+    for i, text in enumerate(texts):
+        try:
+            bags[i] = None if text is None else read_bag(attribute.bag, text)
+        except DataError as error:
+            errors[i] = f"has a bad row, at {error}"
+    return Converted(objects(bags), list(errors), errors.__getitem__)
+
+
+_READERS: dict[str, Callable[[Attribute, list[str | None]], Converted]] = {
+    "numeric": _numbers,
+    "nominal": _labels,
+    "string": lambda _, texts: Converted(objects(texts)),
+    "date": _dates,
+    "relational": _bags,
+}
+
+
+class Layout:
+    """What the two paths need to know of a header, worked out once, as it may be very wide."""
+
+    def __init__(self, header: Header) -> None:
+        self.header = header
+
+    @cached_property
+    def may_quote_commas(self) -> bool:
+        """Whether a comma can be part of a value."""
+        return any(
+            a.holds_objects or "," in "".join([*a.labels, a.date_format or ""])
+            for a in self.header.attributes
+        )
+
+    @cached_property
+    def _first_alike(self) -> Indexes:
+        firsts: dict[object, int] = {}
+        keys = ((a.kind, a.labels, a.date_format, a.bag and a.name) for a in self.header.attributes)
+        return np.array([firsts.setdefault(key, j) for j, key in enumerate(keys)])
+
+    @cached_property
+    def _omitted(self) -> dict[int, object]:
+        """What an omitted value is, for the attributes where 0 would mean nothing."""
+        return {
+            j: Instances.concatenate(a.bag, []) if a.bag else "" if a.holds_objects else np.nan
+            for j, a in enumerate(self.header.attributes)
+            if a.holds_objects or (a.kind == "nominal" and not a.labels)
+        }
+
+    def groups(self, positions: Indexes) -> list[tuple[Attribute, Indexes]]:
+        """Group the stored values whose attributes are read in the same way."""
+        alike = self._first_alike[positions]
+        order = np.argsort(alike, kind="stable")
+        groups = np.split(order, np.flatnonzero(np.diff(alike[order])) + 1)
+        return [(self.header.attributes[alike[g[0]]], g) for g in groups if len(g)]
+
+    def table(
+        self,
+        rows: Indexes,
+        positions: Indexes,
+        values: Sequence[tuple[Indexes, Array]],
+        weights: Floats | None,
+        origin: Origin,
+    ) -> Instances:
+        """Make a table of stored values, given in row order, with their values by group."""
+        from scipy import sparse
+
+        count, width = len(origin.lines), len(self.header.attributes)
+        if count * len(self._omitted) > limits.OMITTED_TEXTS:
+            raise DataError(
+                f"{origin.source}:{origin.lines[0]}: these sparse rows stand for more than the "
+                f"limit of {limits.OMITTED_TEXTS:,} texts at once. Use fewer string attributes."
+            )
+        beside = {
+            j: np.repeat(np.array([value]) if value is np.nan else objects([value]), count)
+            for j, value in self._omitted.items()
+        }
+        stored = np.zeros(len(rows))
+        for group, converted in values:
+            if converted.dtype != object:
+                stored[group] = converted
+                continue
+            for row, j, item in zip(rows[group], positions[group], converted, strict=True):
+                beside[j][row] = item
+        starts = rows.searchsorted(np.arange(count + 1)).astype(np.int32)
+        matrix = sparse.csr_array((stored, positions.astype(np.int32), starts), (count, width))
+        matrix.sort_indices()
+        matrix.eliminate_zeros()
+        return Instances(self.header, matrix, beside, weights, origin)

@@ -1,0 +1,62 @@
+"""Split text with pyarrow, for the bulk paths."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from nbframe.arrays import Array, Floats, Indexes
+from nbframe.data.arrow import to_numpy
+from nbframe.formats.columns import Cells
+
+LABELS = pa.dictionary(pa.int32(), pa.string())
+
+
+def read_columns(
+    data: Any, numeric: Sequence[bool], gaps: Sequence[str], decimal: str = ".", **syntax: Any
+) -> list[Floats | Cells]:
+    """Read delimited rows as numbers and texts. Anything irregular raises `ValueError`."""
+    names = [str(j) for j in range(len(numeric))]
+    types = [pa.float64() if is_number else LABELS for is_number in numeric]
+    buffer = pa.py_buffer(data)
+    if buffer[:3].to_pybytes() == b"\xef\xbb\xbf":
+        raise ValueError("pyarrow would drop this character")
+    table = csv.read_csv(
+        pa.BufferReader(buffer),
+        csv.ReadOptions(column_names=names, use_threads=False, block_size=buffer.size + 1),
+        csv.ParseOptions(**syntax),
+        csv.ConvertOptions(
+            column_types=dict(zip(names, types, strict=True)),
+            null_values=[f"{left}{gap}{right}" for gap in gaps for left, right in _PADDINGS],
+            decimal_point=decimal,
+        ),
+    )
+    (batch,) = table.to_batches()
+    return [
+        to_numpy(column, np.float64) if is_number else to_cells(column)
+        for column, is_number in zip(batch.columns, numeric, strict=True)
+    ]
+
+
+_PADDINGS = [("", ""), (" ", ""), ("", " "), (" ", " ")]
+
+
+def to_cells(encoded: Any) -> Cells:
+    """Convert a dictionary array."""
+    return Cells(encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32))
+
+
+def spans(octets: Array, starts: Indexes, stops: Indexes) -> Any:
+    """Copy out stretches of bytes, which are in order and do not overlap, as a string array."""
+    offsets = np.stack([starts, stops], axis=1).astype(np.int32)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(octets)]
+    with_gaps = pa.Array.from_buffers(pa.string(), offsets.size - 1, buffers)
+    return pick(with_gaps, np.arange(0, offsets.size, 2))
+
+
+def pick(array: Any, rows: Indexes) -> Any:
+    """Take rows of an array. Handing pyarrow the numpy indexes would make it import pandas."""
+    buffer = pa.py_buffer(np.ascontiguousarray(rows, np.int64))
+    return array.take(pa.Array.from_buffers(pa.int64(), len(rows), [None, buffer]))
