@@ -81,6 +81,12 @@ class Attribute:
         """Whether its column holds objects (texts or bags) in place of floats."""
         return self.kind in ("string", "relational")
 
+    def with_new_labels(self, labels: Iterable[str]) -> "Attribute":
+        """Append labels that are known to be new, without going through the others again."""
+        grown = Attribute(self.name, self.kind)
+        object.__setattr__(grown, "labels", (*self.labels, *labels))
+        return grown
+
     def decode(self, column: Array) -> list[Any]:
         """Turn a stored column into floats, labels, texts or datetimes, with None for missing."""
         values: list[Any] = column.tolist()

@@ -248,3 +248,19 @@ def recode(column: Floats, codes: Sequence[Any] | Array, missing: Any = np.nan) 
     """Replace each label index by its entry in `codes`, and NaN by `missing`."""
     table = np.array([*codes, missing], dtype=object if missing is None else None)
     return table.take(np.fmin(column, len(codes)).astype(np.intp))
+
+
+def dense_table(
+    header: Header,
+    columns: Sequence[Array],
+    rows: int,
+    weights: Floats | None = None,
+    origin: Origin | None = None,
+) -> Instances:
+    """Put numbers and dates into a matrix, with the other columns beside it."""
+    inside = [j for j, a in enumerate(header.attributes) if a.kind in ("numeric", "date")]
+    matrix = np.zeros((rows, max(inside, default=-1) + 1), order="F")
+    beside = dict(enumerate(columns))
+    for j in inside:
+        matrix[:, j] = beside.pop(j)
+    return Instances(header, matrix, beside, weights, origin)

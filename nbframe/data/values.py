@@ -1,6 +1,6 @@
 """How Python values meet attributes: what is missing, which label is meant, dates as numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 from numbers import Integral, Real
 from typing import Any
@@ -44,6 +44,14 @@ def find_label(indexes: Mapping[str, int], value: Any) -> int | None:
     if text.lower() in ("true", "false"):
         return next((i for label, i in indexes.items() if label.lower() == text.lower()), None)
     return indexes.get(f"{text}.0") if isinstance(value, Real) else None
+
+
+def is_prose(distinct: Sequence[str], count: int) -> bool:
+    """Tell text from labels: most of the `count` values are distinct and hold several words."""
+    least = 2 if count >= 20 else 3  # A handful of rows may well hold a handful of long labels.
+    if 2 * len(distinct) <= count:
+        return False
+    return 2 * sum(len(text.split(None, least)) >= least for text in distinct) > len(distinct)
 
 
 def to_milliseconds(moment: date | np.datetime64) -> float:

@@ -12,6 +12,7 @@ from nbframe.data.arrow import to_numpy
 from nbframe.formats.columns import Cells
 
 LABELS = pa.dictionary(pa.int32(), pa.string())
+PADDINGS = [("", ""), (" ", ""), ("", " "), (" ", " ")]
 
 
 def read_columns(
@@ -29,7 +30,7 @@ def read_columns(
         csv.ParseOptions(**syntax),
         csv.ConvertOptions(
             column_types=dict(zip(names, types, strict=True)),
-            null_values=[f"{left}{gap}{right}" for gap in gaps for left, right in _PADDINGS],
+            null_values=[f"{left}{gap}{right}" for gap in gaps for left, right in PADDINGS],
             decimal_point=decimal,
         ),
     )
@@ -38,9 +39,6 @@ def read_columns(
         to_numpy(column, np.float64) if is_number else to_cells(column)
         for column, is_number in zip(batch.columns, numeric, strict=True)
     ]
-
-
-_PADDINGS = [("", ""), (" ", ""), ("", " "), (" ", " ")]
 
 
 def to_cells(encoded: Any) -> Cells:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nbframe.arrays import Array, Floats, Indexes
-from nbframe.data import Header, Instances, Origin
+from nbframe.data import Instances
 from nbframe.errors import DataError, shown
 
 # What R, spreadsheets and databases write for a gap. As labels, these are words like any other.
@@ -80,19 +80,6 @@ def label_codes(indexes: Sequence[int | None]) -> Array:
 def objects(items: Sequence[object]) -> Array:
     """Make a column of texts or bags, which `np.array` would try to look into."""
     return np.fromiter(items, object, len(items))
-
-
-def dense_table(
-    header: Header, columns: Sequence[Array], weights: Floats | None, origin: Origin
-) -> Instances:
-    """Put numbers and dates into a matrix, with the other columns beside it."""
-    kinds = [attribute.kind for attribute in header.attributes]
-    inside = [j for j, kind in enumerate(kinds) if kind in ("numeric", "date")]
-    matrix = np.zeros((len(origin.lines), max(inside, default=-1) + 1), order="F")
-    beside = dict(enumerate(columns))
-    for j in inside:
-        matrix[:, j] = beside.pop(j)
-    return Instances(header, matrix, beside, weights, origin)
 
 
 def bad_values(

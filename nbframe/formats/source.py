@@ -6,7 +6,7 @@ import os
 import re
 import select
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import pairwise
 from typing import IO, Any, NamedTuple, TypeAlias
@@ -20,6 +20,7 @@ from nbframe.formats import limits
 PathOrFile: TypeAlias = str | os.PathLike[str] | IO[Any]
 
 ENCODING = "utf-8"
+MISSING = ("?",)
 BLOCK_BYTES = 2 << 20
 PIPE_BYTES = 1 << 16
 COMPRESSIONS = {
@@ -28,6 +29,13 @@ COMPRESSIONS = {
     b"\x04\x22\x4d\x18": "lz4",
     **{b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)},
 }
+PACKED_SUFFIXES = (".gz", ".bz2", ".zst", ".lz4")
+NOT_TEXT = {
+    b"PK\x03\x04": "a spreadsheet or a zip archive. Save it as CSV, or unpack it",
+    b"\xd0\xcf\x11\xe0": "a spreadsheet. Save it as CSV",
+    b"\xfd7zXZ": "compressed with xz. Unpack it, or use gzip",
+    b"PAR1\x15": "a Parquet file. Read it into a data frame, and use Instances.from_frame",
+}
 
 # Bytes that do not decode travel as lone surrogates, since they are harmless in a comment.
 UNDECODED = re.compile("[\ud800-\udfff]")
@@ -35,7 +43,7 @@ WRONG_ENCODING = (
     "this line is not text in the encoding used (UTF-8 unless you name another). Name the "
     "file's own with encoding= or --encoding, such as cp1252 or utf-16."
 )
-codecs.register_error("nbframe.mark", lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
+codecs.register_error("nbframe.mark", lambda error: ("\udcff", error.end))
 
 
 class Block(NamedTuple):
@@ -54,6 +62,13 @@ class Block(NamedTuple):
             ends[:-1] |= (octets[:-1] == 13) > ends[1:]
             ends[-1] = True
         return cls(data, first, np.concatenate([[0], np.flatnonzero(ends) + 1]))
+
+    @classmethod
+    def join(cls, blocks: Sequence["Block"]) -> "Block":
+        """Put consecutive blocks together."""
+        if len(blocks) == 1:
+            return blocks[0]
+        return cls.of(b"".join([block.data for block in blocks]), blocks[0].first)
 
     @property
     def size(self) -> int:
@@ -98,7 +113,7 @@ class Source:
             file: Any = self._owned.enter_context(open(name, "rb")) if is_path else source  # noqa: SIM115
             self._file = self._unpacked(file)
             seekable = getattr(file, "seekable", lambda: False)()
-            self.live = not whole and not seekable
+            self.live = not whole and not seekable and self._file is file
 
     def close(self) -> None:
         """Close the file, unless it is the caller's."""
@@ -169,9 +184,11 @@ class Source:
             piece = self._piece()
             if piece and self._after_cr:
                 piece, self._after_cr = piece.removeprefix(b"\n"), False
+            # A CR at the very end may be half of a CRLF, but a live row cannot wait to see.
             cut = piece.rfind(b"\n") + 1
-            if cut := max(cut, piece.rfind(b"\r", cut) + 1):
-                self._unfinished, self._after_cr = piece[cut:], piece.endswith(b"\r")
+            if cut := max(cut, piece.rfind(b"\r", cut, None if self.live else -1) + 1):
+                self._unfinished = piece[cut:]
+                self._after_cr = self.live and piece.endswith(b"\r")
                 return b"".join([*pieces, memoryview(piece)[:cut]])
             pieces.append(piece)
             if (length := length + len(piece)) > limits.LINE_BYTES:
@@ -199,8 +216,13 @@ class Source:
         return piece.encode("utf-8", "surrogatepass") if isinstance(piece, str) else bytes(piece)
 
     def _unpacked(self, file: Any) -> Any:
-        start = file.getbuffer()[file.tell() :] if isinstance(file, io.BytesIO) else b""
-        start = bytes((file.peek(10) if hasattr(file, "peek") else start)[:10])
+        start = file.peek(10) if hasattr(file, "peek") else b""
+        if isinstance(file, io.BytesIO):
+            start = file.read(10)
+            file.seek(-len(start), os.SEEK_CUR)
+        for magic, what in NOT_TEXT.items():
+            if start.startswith(magic):
+                raise DataError(f"{self.name}: this is {what}.")
         for magic, compression in COMPRESSIONS.items():
             if start.startswith(magic):
                 import pyarrow

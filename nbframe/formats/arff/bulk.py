@@ -13,10 +13,11 @@ import pyarrow as pa
 from nbframe.arrays import Array, Floats, Indexes
 from nbframe.data import Attribute, Instances, Origin
 from nbframe.data.arrow import to_numpy
+from nbframe.data.instances import dense_table
 from nbframe.formats import arrow
 from nbframe.formats.arff.syntax import BLANKS, VALUE
 from nbframe.formats.arff.values import Layout, convert
-from nbframe.formats.columns import NO_NUMBER, Cells, dense_table
+from nbframe.formats.columns import NO_NUMBER, Cells
 from nbframe.formats.source import Block
 
 COMMA, OPEN, CLOSE, COMMENT, NEWLINE, SPACE, BACKSLASH = b",{}%\n \\"
@@ -53,8 +54,14 @@ def _read(layout: Layout, name: str, block: Block) -> Instances:
     data = _join(octets, starts, stops)
     attributes = layout.header.attributes
     numeric = [attribute.kind == "numeric" for attribute in attributes]
-    cells = arrow.read_columns(data, numeric, sorted(NO_NUMBER), quote_char=False)
-    return dense_table(layout.header, list(map(_values, attributes, cells)), weights, origin)
+    # Between tabs or spaces there is no such thing as an empty field.
+    delimiter = next((mark for mark in ",\t " if mark.encode() in block.data), ",")
+    gaps = sorted(NO_NUMBER if delimiter == "," else NO_NUMBER - {""})
+    cells = arrow.read_columns(data, numeric, gaps, delimiter=delimiter, quote_char=False)
+    texts = (text for column in cells if isinstance(column, Cells) for text in column.texts)
+    _require(delimiter == "," or all(text.strip(BLANKS) for text in texts))
+    values = list(map(_values, attributes, cells))
+    return dense_table(layout.header, values, len(rows), weights, origin)
 
 
 def _require(condition: object) -> None:

@@ -18,7 +18,7 @@ KEEL_KEYWORDS = ("@input", "@inputs", "@output", "@outputs")
 def read_header(source: Source) -> Header:
     """Read up to and including `@data`, and leave the rows in the source."""
     declared = _Declarations()
-    for block in source:
+    for block in _within_limit(source):
         for index, line in enumerate(block.lines()):
             try:
                 words = [token for token in tokens(line) if token != ","]
@@ -33,6 +33,22 @@ def read_header(source: Source) -> Header:
     if declared.relation is None and not declared.levels[0]:
         raise DataError(f"{source.name}: the file is empty, or holds only comments.")
     raise DataError(f"{source.name}: the file ends before its @data line. Is it complete?")
+
+
+def _within_limit(source: Source) -> Iterator[Block]:
+    """Count the declarations ahead of reading them, so that too many are refused quickly."""
+    held, count = [], 0
+    for block in source:
+        held.append(block)
+        lowered = block.data.lower()
+        found = lowered.count(b"@attribute")
+        if (count := count + found) > limits.ATTRIBUTES:
+            problem = f"there are more attributes than the limit of {limits.ATTRIBUTES:,}."
+            raise DataError(f"{source.name}: {problem}")
+        if not found or b"@data" in lowered:
+            yield from held
+            held.clear()
+    yield from held
 
 
 def _after_keyword(block: Block, index: int) -> Iterator[Block]:
@@ -50,7 +66,6 @@ class _Declarations:
         self.relation: str | None = None
         self.levels: list[dict[str, Attribute]] = [{}]
         self.open_bags: list[str] = []
-        self.count = 0
 
     def add(self, keyword: str, words: list[str]) -> None:
         if keyword == "@attribute":
@@ -84,9 +99,6 @@ class _Declarations:
         name = unquote(words[0])
         if name in self.levels[-1]:
             raise DataError(f"two attributes are named {shown(name)}. Rename one of them.")
-        self.count += 1
-        if self.count > limits.ATTRIBUTES:
-            raise DataError(f"there are more attributes than the limit of {limits.ATTRIBUTES:,}.")
         if words[1].lower() != "relational":
             self.levels[-1][name] = _attribute(name, words[1], words[2:])
         elif len(self.open_bags) < limits.NESTING:

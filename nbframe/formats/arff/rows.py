@@ -9,6 +9,7 @@ import numpy as np
 
 from nbframe.arrays import Floats
 from nbframe.data import Attribute, Header, Instances, Origin, Stream
+from nbframe.data.instances import dense_table
 from nbframe.errors import DataError, shown
 from nbframe.formats import columns
 from nbframe.formats.arff.syntax import tokens, unquote
@@ -121,7 +122,7 @@ def _dense(
     if not rows:
         return Instances(header, np.empty((0, 0)), origin=origin), {}
     converted = list(map(_column, header.attributes, zip(*rows, strict=True)))
-    table = columns.dense_table(header, [each.values for each in converted], weights, origin)
+    table = dense_table(header, [each.values for each in converted], len(rows), weights, origin)
     return table, columns.bad_values(header.names, converted, origin.lines.tolist())
 
 

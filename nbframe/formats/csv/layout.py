@@ -1,0 +1,217 @@
+"""Find the table in a file: its delimiter, the line on which it starts, and its columns' names."""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice, pairwise
+from typing import NamedTuple
+
+from nbframe.data import Attribute, Header
+from nbframe.errors import DataError, listed
+from nbframe.formats import limits
+from nbframe.formats.csv.numbers import Notation
+from nbframe.formats.csv.records import Record, cell_text, records, row_starts
+from nbframe.formats.source import Block, Source
+
+SAMPLE_ROWS = 1000
+SAMPLE_BYTES = 16 << 20
+TOP_LINES = 100
+PATIENCE_SECONDS = 0.5
+DELIMITERS = "\t;,|"  # In a tie, the one that is less often part of a value wins.
+
+
+class Layout(NamedTuple):
+    """How a file is laid out. `width` also counts any empty columns after the named ones."""
+
+    delimiter: str
+    names: list[str]
+    width: int
+    sample: list[Sequence[str]]
+    notation: Notation
+
+
+def find_layout(source: Source, header: Header | None, names: Sequence[str] | None) -> Layout:
+    """Look at the start of a source, and leave it at the first row of data."""
+    block = _start(source, header, names)
+    if stated := re.match(rb'"?sep=([\t;,|])"?[;,]*\s*?[\r\n]', block.data):
+        block = block.part(1)
+    delimiter = stated[1].decode() if stated else _delimiter(block.part(0, TOP_LINES))
+    rows = list(islice(records(block, delimiter), SAMPLE_ROWS + TOP_LINES))
+    filled = [row for row in rows if not row.is_blank]
+    if not filled:
+        raise DataError(f"{source.name}: the file is empty.")
+    titles = _count_titles(filled[:TOP_LINES], {row.line for row in rows if row.is_blank})
+    first, body = filled[titles], filled[titles + 1 :]
+    cells = chain.from_iterable(row.cells for row in body[:SAMPLE_ROWS])
+    notation = Notation.of(dict.fromkeys(cells), delimiter)
+    try:
+        if (header or names) and not _holds_names(first, header, names, notation):
+            # With no header line to go by, only a line that cannot be a row is passed over.
+            body = filled[_count_remarks(filled[:titles]) :]
+            found, start = list(names or _names_by_position(header, body)), body[0].line
+        else:
+            found = _column_names(first, body, header)
+            later = (row.line for row in rows if row.line > first.line)
+            start = next(later, block.first + block.size)
+            if not (header or names) and _is_data(first, body[:SAMPLE_ROWS], notation):
+                raise DataError(
+                    f"this line ({listed(found, 3)}) looks like data, not like the columns' "
+                    "names. Add a header line, or give the names with names= or --names."
+                )
+        Header("", map(Attribute, found), None)  # It refuses a name that is used twice.
+    except DataError as error:
+        raise source.error(first.line, error) from None
+    source.put_back([block.part(start - block.first)])
+    good = [row.cells for row in body[:SAMPLE_ROWS] if not row.problem and fits(row, len(found))]
+    sample: list[Sequence[str]] = list(islice(zip(*good, strict=False), len(found)))
+    width = _usual(map(len, good)) if good else len(found)
+    return Layout(delimiter, found, width, sample or [()] * len(found), notation)
+
+
+def fits(row: Record, count: int) -> bool:
+    """Tell whether a row has `count` cells, not counting empty ones after them."""
+    return len(row.cells) == count or (len(row.cells) > count >= _extent(row))
+
+
+def _start(source: Source, header: Header | None, names: Sequence[str] | None) -> Block:
+    """Gather the lines of the sample. On a slow pipe, make do with those that come soon."""
+    blocks: list[Block] = []
+    lines = size = 0
+    deadline = None
+    for block in source:
+        blocks.append(block)
+        lines, size = lines + block.size, size + len(block.data)
+        if lines >= SAMPLE_ROWS + TOP_LINES or size >= SAMPLE_BYTES:
+            break
+        if source.live and (deadline or _has_begun(Block.join(blocks), header, names)):
+            deadline = deadline or time.monotonic() + (0 if header else PATIENCE_SECONDS)
+            if not source.has_more(max(deadline - time.monotonic(), 0)):
+                break
+    block = Block.join(blocks) if blocks else Block.of(b"\n", 1)
+    if max(map(block.part(0, 1).data.count, DELIMITERS.encode())) >= limits.ATTRIBUTES:
+        raise source.error(1, f"there are more columns than the limit of {limits.ATTRIBUTES:,}.")
+    return block
+
+
+def _has_begun(block: Block, header: Header | None, names: Sequence[str] | None) -> bool:
+    """Tell whether enough has come: the table's first line, and a row if kinds must be guessed."""
+    lines = [line for line in block.lines() if line.strip(f"{DELIMITERS} \r\n")]
+    table = [line for line in lines if any(delimiter in line for delimiter in DELIMITERS)]
+    if header:
+        return bool(table or (lines and len(header.attributes) <= 2))
+    return len(table or lines) > (0 if names and table and names[0] not in table[0] else 1)
+
+
+def _usual(counts: Iterable[int]) -> int:
+    tally = Counter(counts)
+    return max(tally, key=lambda count: (tally[count], count))
+
+
+def _extent(row: Record) -> int:
+    return next((j for j in range(len(row.cells), 0, -1) if row.cells[j - 1].strip()), 0)
+
+
+def _delimiter(top: Block) -> str:
+    """Choose the delimiter that splits the most rows into the same number of cells."""
+
+    def score(delimiter: str) -> int:
+        if delimiter.encode() not in top.data:
+            return 0
+        widths = [len(row.cells) for row in records(top, delimiter) if not row.is_blank]
+        width = _usual([width for width in widths if width > 1] or [0])
+        if not width:
+            return 0
+        table = widths[widths.index(width) :]
+        agreeing = table.count(width)
+        if table != widths and not 1 < agreeing >= table.count(1):
+            return 0
+        # The right delimiter also leaves quotes at the edges of cells.
+        return 2 * max(agreeing - table.count(1), 0) + (row_starts(top, delimiter) is not None)
+
+    scores = {delimiter: score(delimiter) for delimiter in DELIMITERS}
+    return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
+
+
+def _count_titles(rows: list[Record], blank_lines: set[int]) -> int:
+    """Count the rows above the table: titles, export details and names of groups of columns."""
+    width = _usual([len(row.cells) for row in rows if len(row.cells) > 1] or [1])
+    extent = _usual([_extent(row) for row in rows if len(row.cells) == width] or [1])
+    if extent == 1:
+        extent = max(map(_extent, rows)) if width > 1 else 1
+    for index, row in enumerate(rows):
+        used, opening = sum(map(bool, map(str.strip, row.cells))), row.cells[0].strip()
+        remark = opening.startswith(("#", "%")) and len(row.cells) != width
+        set_apart = opening.endswith(":") or row.line + 1 in blank_lines or used == 1
+        sparse = 2 * used <= extent > 2
+        if not (remark or sparse or (set_apart and _extent(row) < extent)):
+            return index
+    return 0
+
+
+def _count_remarks(titles: list[Record]) -> int:
+    is_remark = (len(row.cells) == 1 or row.cells[0].startswith(("#", "%")) for row in titles)
+    return next((index for index, remark in enumerate(is_remark) if not remark), len(titles))
+
+
+def _holds_names(
+    row: Record, header: Header | None, names: Sequence[str] | None, notation: Notation
+) -> bool:
+    cells = [cell_text(cell).casefold() for cell in row.cells[: _extent(row)]]
+    if any(
+        cells == [name.casefold() for name in given]
+        for given in (names or (), header.names if header else ())
+    ):
+        return True
+    if header is None:
+        return False
+    known = {name.casefold() for name in header.names}
+    if len(set(cells)) == len(cells) and known.issuperset(cells) and len(cells) >= len(known) - 1:
+        return True
+    labels = {label.casefold() for a in header.attributes for label in a.labels}
+    telling = {cell for cell in known.intersection(cells) - labels if not notation.reads(cell)}
+    return len(telling) >= (1 if len(known) <= 3 else 2)
+
+
+def _names_by_position(header: Header | None, body: list[Record]) -> list[str]:
+    assert header
+    names = list(header.names)
+    without_class = [name for j, name in enumerate(names) if j != header.class_index]
+    for candidate in (names, without_class):
+        if 2 * sum(fits(row, len(candidate)) for row in body) >= len(body):
+            return candidate
+    raise DataError(
+        body[0].problem
+        or f"this line does not name the attributes ({listed(names, 3)}), and its "
+        f"{len(body[0].cells)} columns cannot be those {len(names)} in order. Add a header "
+        "line, or give the names with names= or --names."
+    )
+
+
+def _column_names(first: Record, body: list[Record], header: Header | None) -> list[str]:
+    if first.problem:
+        raise DataError(first.problem)
+    count = min(max(map(_extent, [first, *body[:SAMPLE_ROWS]])), len(first.cells))
+    cells = enumerate(first.cells[:count], 1)
+    names = [cell_text(cell) if cell.strip() else f"column{j}" for j, cell in cells]
+    if header is None:
+        return names
+    absent = {name.casefold(): name for name in set(header.names).difference(names)}
+    return [n if n in header.positions else absent.pop(n.casefold(), n) for n in names]
+
+
+def _is_data(first: Record, body: list[Record], notation: Notation) -> bool:
+    """Tell whether the first row is like those below it."""
+    numbers, recurring = [], []
+    for j, cell in enumerate(map(str.strip, first.cells)):
+        below = {row.cells[j].strip() for row in body[:TOP_LINES] if j < len(row.cells)}
+        if notation.reads(cell):
+            numbers.append(notation.read(cell))
+        elif cell not in ("", "?"):
+            if cell not in below and 2 * sum(map(notation.reads, below)) > len(below):
+                return False
+            recurring.append(cell in below)
+    # Columns may be named by rising numbers, such as years or wavelengths.
+    rising = all(a < b for a, b in pairwise(numbers))
+    are_names = rising and (len(numbers) > 4 or all(number % 1 == 0 for number in numbers))
+    return not are_names or 2 * sum(recurring) > len(recurring) or bool(numbers and any(recurring))

@@ -1,0 +1,71 @@
+"""Write CSV that is safe to open in a spreadsheet, and that reads back unchanged."""
+
+import re
+
+import numpy as np
+
+from nbframe.arrays import Array
+from nbframe.data import Attribute, Instances, Stream
+from nbframe.errors import DataError, shown
+from nbframe.formats.csv.records import guarded, is_at_risk, is_changed_by_reading
+from nbframe.formats.output import date_texts, label_texts, number_texts, small_tables, writing
+from nbframe.formats.source import PathOrFile
+
+_NEEDS_QUOTES = re.compile('[",;|\t\r\n\ufeff]')
+_ZERO_TIME = re.compile(r"(T00:00:00)?\.000$")
+
+
+def csv_cell(text: str) -> str:
+    """Write a text as one cell, in quotes if need be, that no spreadsheet runs as a formula.
+
+    >>> print(csv_cell("=1+1"), csv_cell("Ash, Upper"), csv_cell("-1"))
+    '=1+1 "Ash, Upper" -1
+    """
+    needs_guard = is_at_risk(text) or (text[:1] == "'" and is_changed_by_reading(text))
+    return _quoted(guarded(text) if needs_guard else text)
+
+
+def save_csv(data: Instances | Stream, target: PathOrFile) -> None:
+    """Write the names and values to a path, which is replaced whole, or to an open file.
+
+    A missing value is an empty cell. Weighted rows and bags have no place in CSV, and are refused.
+    """
+    write_delimited(data, target, ",")
+
+
+def write_delimited(data: Instances | Stream, target: PathOrFile, delimiter: str) -> None:
+    """Implement `save_csv`, with any delimiter."""
+    for attribute in data.header.attributes:
+        if attribute.kind == "relational":
+            raise DataError(f"CSV cannot hold the bags of {shown(attribute.name)}. Save as ARFF.")
+    with writing(target) as write:
+        write(delimiter.join(map(_exact_cell, data.header.names)) + "\n")
+        for table in small_tables(data, dense=True):
+            for row in np.flatnonzero(table.weights != 1)[:1]:
+                raise DataError(
+                    f"{table.place(row)}: the row's weight is {table.weights[row]:g}, and CSV "
+                    "has no place for weights. Save as ARFF."
+                )
+            cells = [_cells(a, table.column(j)) for j, a in enumerate(table.header.attributes)]
+            # A row of empty cells would be read as no row at all.
+            empty = delimiter * (len(cells) - 1)
+            rows = map(delimiter.join, zip(*cells, strict=True))
+            write("".join([f"?{row}\n" if row == empty else f"{row}\n" for row in rows]))
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _exact_cell(text: str) -> str:
+    return _quoted(guarded(text)) if is_changed_by_reading(text) else csv_cell(text)
+
+
+def _cells(attribute: Attribute, column: Array) -> list[str]:
+    if attribute.kind == "numeric":
+        return number_texts(column, missing="")
+    if attribute.kind == "date":
+        return [_ZERO_TIME.sub("", text).replace("T", " ") for text in date_texts(column, "")]
+    if attribute.kind == "nominal":
+        return label_texts(attribute, column, _exact_cell, missing="")
+    return ["" if text is None else _exact_cell(text) for text in column.tolist()]

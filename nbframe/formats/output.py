@@ -1,0 +1,78 @@
+"""What the writers share: the target, and columns as text."""
+
+import gzip
+import io
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from nbframe.arrays import Floats, row_blocks
+from nbframe.data import Attribute, Instances, Stream
+from nbframe.errors import DataError, shown
+from nbframe.formats.atomic import replacing
+from nbframe.formats.columns import objects
+from nbframe.formats.source import PACKED_SUFFIXES, PathOrFile
+
+CELLS_AT_ONCE = 500_000
+
+
+@contextmanager
+def writing(target: PathOrFile) -> Iterator[Callable[[str], object]]:
+    """Yield a function that writes text. A path is replaced only if all goes well."""
+    with ExitStack() as stack:
+        file: Any = target
+        if isinstance(target, str | os.PathLike):
+            suffix = os.path.splitext(target)[1].lower()
+            if suffix in PACKED_SUFFIXES and suffix != ".gz":
+                raise DataError(f"{target}: {suffix} files are not written. Use .gz to compress.")
+            file = stack.enter_context(replacing(target))
+            if suffix == ".gz":
+                file = stack.enter_context(gzip.GzipFile("", "wb", 5, file, mtime=0))
+        takes_text = isinstance(file, io.TextIOBase) or hasattr(file, "encoding")
+        try:
+            yield file.write if takes_text else lambda text: file.write(text.encode())
+        except UnicodeEncodeError as error:
+            text = error.object[max(error.start - 20, 0) : error.end + 20]
+            raise DataError(f"{shown(text)} cannot be written as {error.encoding}.") from None
+
+
+def small_tables(data: Instances | Stream, dense: bool = False) -> Iterator[Instances]:
+    """Yield the rows in tables whose text takes little memory."""
+    for chunk in data.chunks() if isinstance(data, Stream) else [data]:
+        width = len(chunk.header.attributes)
+        if chunk.is_sparse and not dense:
+            width = len(chunk.columns) + chunk.matrix.nnz // max(len(chunk), 1)
+        for rows in row_blocks(len(chunk), max(CELLS_AT_ONCE // max(width, 1), 100)):
+            yield chunk[rows]
+
+
+def number_texts(column: Floats, missing: str) -> list[str]:
+    """Write each number in the fewest digits that read back the same."""
+    buffer = pa.py_buffer(np.ascontiguousarray(column))
+    numbers = pa.Array.from_buffers(pa.float64(), len(column), [None, buffer])
+    texts: list[str] = numbers.cast(pa.string()).to_pylist()
+    for row in np.flatnonzero(~np.isfinite(column)).tolist():
+        texts[row] = {"inf": "Infinity", "-inf": "-Infinity"}.get(texts[row], missing)
+    return texts
+
+
+def date_texts(column: Floats, missing: str) -> list[str]:
+    """Write dates in UTC, as 2024-01-31T12:00:00.000."""
+    known = column == column
+    moments = np.where(known, np.rint(column), 0).astype(np.int64).astype("datetime64[ms]")
+    texts: list[str] = np.where(known, np.datetime_as_string(moments), missing).tolist()
+    return texts
+
+
+def label_texts(
+    attribute: Attribute, column: Floats, spell: Callable[[str], str], missing: str
+) -> list[str]:
+    """Write labels, and spell only those that occur, once each."""
+    used, rows = np.unique(column, return_inverse=True)
+    spelt = [missing if label is None else spell(label) for label in attribute.decode(used)]
+    texts: list[str] = objects(spelt).take(rows).tolist()
+    return texts

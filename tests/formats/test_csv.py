@@ -1,0 +1,226 @@
+"""CSV as spreadsheets and people save it."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from nbframe import DataError, DataWarning
+from nbframe.formats import stream_csv
+from tests.formats.helpers import arff, as_file, csv, everything, kinds, reading, values
+
+CLEAN = "town,day,size,k\nZoë Hill,2024-01-31,1234.5,1\nElm,2024-02-03,,2\nElm,,-2,1\n"
+ROWS = [
+    ("Zoë Hill", datetime(2024, 1, 31, tzinfo=UTC), 1234.5, "1"),
+    ("Elm", datetime(2024, 2, 3, tzinfo=UTC), None, "2"),
+    ("Elm", None, -2, "1"),
+]
+
+
+def days(first, second):
+    return CLEAN.replace("2024-01-31", first).replace("2024-02-03", second)
+
+
+FORMS = {
+    "clean": CLEAN,
+    "byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "thousands points": CLEAN.replace(",", ";").replace("1234.5", "1.234,5"),
+    "thousands commas": CLEAN.replace("1234.5", '"1,234.5"'),
+    "padding": CLEAN.replace(",", " , "),
+    "quotes": "".join('"' + row.replace(",", '", "') + '"\n' for row in CLEAN.splitlines()),
+    "empty rows": CLEAN.replace("\n", "\n\n,,,\n  \n"),
+    "trailing commas": CLEAN.replace("\n", ",,\n"),
+    "title": "Sizes by town,,,\n,,,\n" + CLEAN,
+    "export details": "# Made in May, by a script\nSource:,survey\n\n" + CLEAN,
+    "groups of columns": "Where,,What,\n" + CLEAN,
+    "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "question marks": CLEAN.replace(",,", ",?,"),
+    "NA": CLEAN.replace(",,", ",NA,"),
+    "typography": CLEAN.replace("ë ", "e\u0308\u00a0").replace("-2,", "\u22122,"),
+    "day first": days("31/01/2024", "03/02/2024"),
+    "month first": days("1/31/24", "2/3/24"),
+    "dotted dates": days("31.01.2024", "3.2.2024"),
+    "month names": days("31-Jan-2024", '"February 3, 2024"'),
+    "times": days("2024-01-31T02:00:00+02:00", "2024/02/03 12:00 AM"),
+}
+
+
+@pytest.fixture(autouse=True, params=[False, True], ids=["rows", "bulk"])
+def path(request):
+    with reading(bulk=request.param):
+        yield
+
+
+def column(*cells, **options):
+    return csv("a,k\n" + "".join(f"{cell},p\n" for cell in cells), **options)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_training_files(form):
+    data = csv(FORMS[form])
+    assert (data.header.names, values(data)) == (("town", "day", "size", "k"), ROWS)
+    assert stream_csv(as_file(FORMS[form])).read() == data
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_test_files(form):
+    clean = csv(CLEAN)
+    assert csv(FORMS[form], header=clean.header) == clean
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        (["NA", "None", "EU"], "nominal"),
+        (["2", "4", "more"] * 20, "nominal"),
+        (["02134", "10001"], "nominal"),
+        (["1.2.10", "2.0.11"], "nominal"),
+        (["10%", "20%"] * 5, "nominal"),
+        ([*range(100), *(f"PC {i}x" for i in range(30))] * 3, "nominal"),
+        (["very high", "very low"] * 20, "nominal"),
+        ([f"word{i}" for i in range(30)], "nominal"),
+        ([f"a remark numbered {i}" for i in range(30)], "string"),
+        (["1", "NA", "inf"], "numeric"),
+        (["", "?"], "numeric"),
+    ],
+)
+def test_kinds(cells, kind):
+    assert kinds(column(*cells)) == [kind, "nominal"]
+
+
+def test_na_is_a_label_unless_it_is_named_as_missing():
+    assert [row["a"] for row in column("NA", "None", "?")] == ["NA", "None", None]
+    assert [row["a"] for row in column("NA", "?", "", "a", missing="NA")] == [None, "?", None, "a"]
+    assert [row["a"] for row in column(1, -99, " -99.0", missing=[-99])] == [1, None, None]
+
+
+def test_forced_kinds():
+    assert values(column("010", 7, nominal=["a"])) == [("010", "p"), ("7", "p")]
+    assert kinds(column(1, 2, string=[0])) == ["string", "nominal"]
+    with pytest.raises(DataError, match=r"named 'A'. Did you mean 'a'"):
+        column(1, nominal="A")
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ([1.5, "abc", 2.5], ":3: attribute 'a' is 'abc', which is no number.*--nominal"),
+        ([*[0, 1] * 50, "x"], ":102: attribute 'a' is 'x'"),
+        ([*range(3000), "oops"], ":3002: attribute 'a' is 'oops'"),
+        ([*range(20), *["unknown"] * 50], ":22: attribute 'a' is 'unknown'.*missing="),
+        (["$1.50", "$2.25"], r":2: attribute 'a' is '\$1.50'"),
+        ([900, '"1,234"'], ":3: .* decimal or between thousands"),
+        (["01/02/2024", "03/04/2024"], ":2: .* day or the month first"),
+        (["2024-01-01", "2024-01-02", "soon"], ":4: attribute 'a' is 'soon', which is no date"),
+        ([1, "2,3"], ":3: the row '2,3,p' has 3 cells, not 2"),
+        (["a", '"b', "c"], ":3: a quote .* is not closed"),
+        (["a", '"b', "c", '"d" e'], ":3: a quote .* is not closed"),
+    ],
+)
+def test_bad_cells(cells, message):
+    with pytest.raises(DataError, match=f"^<input>{message}"):
+        column(*cells)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\n,,\n", "the file is empty"),
+        ("a,a\n1,p\n", ":1: two attributes are named 'a'"),
+        ("5.1,3.5,p\n4.9,3.0,q\n", ":1: .* looks like data.*--names"),
+        ("red,p\nred,q\nblue,p\n", ":1: .* looks like data"),
+        ("a,k\nBesançon,p\n".encode("cp1252"), ":2: .*--encoding"),
+        ("a,k\n1,p\n".encode("utf-16"), ":1: .*--encoding"),
+        (b"PK\x03\x04", "spreadsheet .* Save it as CSV"),
+    ],
+)
+def test_bad_files(text, message):
+    with pytest.raises(DataError, match=message):
+        csv(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,k\nElm,p\nELM,q\n", "'Elm' and 'ELM', which differ only in spelling"),
+        ("a,x,k\nElm,1,p\nOak,2,q\nTotal,3,\n", ":4: the last row starts with 'Total'"),
+        ("x;k\n1.234;p\n980;q\n", "'1.234' is read as a decimal point"),
+    ],
+)
+def test_doubtful_files(text, message):
+    with pytest.warns(DataWarning, match=message):
+        csv(text)
+
+
+def test_names():
+    assert csv(",a,k\n0,5,p\n").header.names == ("column1", "a", "k")
+    assert csv("land,2023,2024,k\nPeru,5,1,p\n").header.names == ("land", "2023", "2024", "k")
+    for text in ("1,p\n2,q\n", "|remark\n1,p\n2,q\n", "x,k\n1,p\n2,q\n"):
+        assert values(csv(text, names=["x", "k"])) == [(1, "p"), (2, "q")]
+    assert values(csv("town\nElm\nOak\n")) == [("Elm",), ("Oak",)]
+
+
+def test_a_default_class_of_distinct_values_is_refused():
+    text = "k,price\n" + "".join(f"p,{i}\n" for i in range(30))
+    with pytest.raises(DataError, match=r"'price', is the class by default.*--class"):
+        csv(text)
+    assert kinds(csv(text, class_attribute="price")) == ["nominal", "nominal"]
+    assert kinds(csv(text, class_attribute=1)) == ["nominal", "nominal"]
+    assert kinds(csv(text, class_attribute=None)) == ["nominal", "numeric"]
+
+
+def test_loading_decides_what_the_first_rows_leave_open():
+    assert values(column(*[""] * 1200, "red"))[-2:] == [(None, "p"), ("red", "p")]
+    assert values(column(*["NA"] * 1200, 5))[-2:] == [(None, "p"), (5, "p")]
+    assert column(*["01/02/2024"] * 1200, "13/02/2024")[0]["a"].month == 2
+
+
+MODEL = arff(
+    "@relation m\n@attribute x real\n@attribute zip {7,8}\n@attribute ok {true,false}\n"
+    "@attribute k {p,q}\n@data\n"
+).header
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["k,ok,zip,x\nq,true,8,1\n", "X,Zip,OK,K\n1,8.0,TRUE,q\n", "|remark\n1,8,true,q\n"],
+)
+def test_a_header_types_columns_by_name_or_position(text):
+    data = csv(text, header=MODEL)
+    assert data[0] == {"x": 1, "zip": "8", "ok": "true", "k": "q"}
+    assert data.header.class_attribute == MODEL.class_attribute
+
+
+def test_a_file_to_predict():
+    assert csv("1,8,true\n", header=MODEL).header.class_attribute is None
+    data = csv("id,x,zip,ok\n007,1.50,9,\n?,NA,7,\n", header=MODEL, string=["x"])
+    assert values(data) == [("007", "1.50", "9", None), ("?", "NA", "7", None)]
+    assert data.header.attribute("zip").labels == ("7", "8", "9")
+    with pytest.raises(DataError, match=":1: this line does not name the attributes"):
+        csv("1,2\n", header=MODEL)
+
+
+def test_the_order_of_day_and_month_carries_over_to_a_test_file():
+    header = column("01/13/2024").header
+    assert column("02/03/2024", header=header)[0]["a"].month == 2
+
+
+def test_labels_grow_at_the_end_and_an_unchanged_header_is_the_same_object():
+    text = "x,k\n" + "1,q\n" * 3000 + "1,p\n" + "1,q\n" * 3000
+    with reading(bulk=True, block_bytes=2000):
+        headers = [chunk.header for chunk in stream_csv(as_file(text)).chunks()]
+    distinct = {id(header): header.class_attribute.labels for header in headers}
+    assert len(headers) > 2
+    assert list(distinct.values()) == [("q",), ("q", "p")]
+
+
+def test_a_bad_row_leaves_no_label_behind():
+    stream = stream_csv(as_file("x,k\n1,p\nbad,junk\n2,q\n3\n4,p\n"))
+    seen = everything(lambda: stream)
+    assert [item[2] if isinstance(item, tuple) else item[:9] for item in seen] == [
+        *(2, "<input>:3", 4, "<input>:5", 6)
+    ]
+    assert stream.header.class_attribute.labels == ("p", "q")

@@ -1,0 +1,185 @@
+"""Paths, open files, pipes and compression; memory and limits."""
+
+import builtins
+import gzip
+import io
+import os
+import subprocess
+import sys
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import pyarrow as pa
+import pytest
+
+from nbframe import DataError
+from nbframe.formats import limits, load_arff, load_data, stream_arff, stream_data
+from tests.formats.helpers import arff, as_file, csv, everything, reading, values
+from tests.paths import SAMPLES
+
+ARFF = "@relation t\n@attribute x real\n@attribute k {plum,teal}\n@data\n"
+CSV = "x,k\n"
+ROWS = "1.5,plum\n2.5,teal\n"
+EXPECTED = [(1.5, "plum"), (2.5, "teal")]
+both_formats = pytest.mark.parametrize("head", [ARFF, CSV], ids=["arff", "csv"])
+
+
+def python(code, *arguments, **options):
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, check=True, timeout=120, **options).stdout
+
+
+@both_formats
+@pytest.mark.parametrize("codec", ["gzip", "bz2", "zstd", "lz4"])
+def test_compressed_files(tmp_path, head, codec):
+    with pa.output_stream(tmp_path / "rows.data", compression=codec) as file:
+        file.write(f"% remark\n{head}{ROWS}".encode())
+    assert values(load_data(tmp_path / "rows.data")) == EXPECTED
+
+
+@both_formats
+def test_open_files_are_read_and_left_open(head):
+    text = head + ROWS
+    for file in (io.StringIO(text), as_file(text), as_file(gzip.compress(text.encode()))):
+        assert values(load_data(file)) == EXPECTED
+        assert not file.closed
+
+
+def test_gzip_on_standard_input():
+    code = "from nbframe.formats import stream_data; print(len(stream_data('-').read()))"
+    assert int(python(code, input=gzip.compress((CSV + ROWS * 50_000).encode()))) == 100_000
+
+
+def test_files_that_cannot_be_read(tmp_path):
+    (tmp_path / "cut.arff.gz").write_bytes(gzip.compress((ARFF + ROWS * 99).encode())[:-20])
+    for name, cause in [("none", "no such file"), (".", "a folder"), ("cut.arff.gz", "be read")]:
+        with pytest.raises(DataError, match=cause):
+            load_arff(tmp_path / name)
+
+
+def test_a_header_picks_the_class_of_an_arff_file_by_name():
+    for names, index in [("k,x", 0), ("x,other", None)]:
+        header = csv(f"{names}\n").header
+        assert load_data(as_file(ARFF), header=header).header.class_index == index
+
+
+@both_formats
+def test_files_are_closed(tmp_path, monkeypatch, head):
+    path = tmp_path / "rows"
+    path.write_text(head + ROWS * 50_000 + "bad,plum\n" + ROWS * 50_000)
+    opened, real_open = [], open
+
+    def watched_open(name, *arguments, **options):
+        file = real_open(name, *arguments, **options)
+        opened.extend([file] if name == path else [])
+        return file
+
+    monkeypatch.setattr(builtins, "open", watched_open)
+    with reading(bulk=True, block_bytes=50_000):
+        stream_data(path)
+        next(stream_data(path))
+        with pytest.raises(DataError) as bad_row:
+            load_data(path)
+        with pytest.raises(DataError) as bad_class:
+            stream_data(path, "none")
+    assert bad_row.value is not bad_class.value  # Their tracebacks are still held.
+    assert [file.closed for file in opened] == [True] * 4
+
+
+def test_errors_far_into_a_large_file(tmp_path):
+    path = tmp_path / "large.arff"
+    path.write_text(ARFF + f"% remark\n{ROWS * 99}\n" * 2000 + "1,Teal\n" + ROWS)
+    with pytest.raises(DataError, match=r"large\.arff:400005: attribute 'k' is 'Teal'.*'teal'"):
+        load_arff(path)
+    stream = stream_arff(path).skip(396_001)
+    assert [(row["x"], row.line) for row in stream] == [(1.5, 400_006), (2.5, 400_007)]
+
+
+@both_formats
+def test_reading_goes_on_after_a_bad_row(head):
+    seen = everything(lambda: stream_data(as_file(f"{head}1,plum\nx,plum\n1\n2,teal\n3,teal\n")))
+    assert [type(item) for item in seen] == [tuple, str, str, tuple, tuple]
+
+
+@pytest.mark.parametrize("mode", ["rb", "r"])
+@pytest.mark.parametrize(
+    ("head", "options"),
+    [(ARFF, {}), (CSV, {}), (CSV, {"header": arff(ARFF).header}), ("", {"names": ["x", "k"]})],
+)
+def test_a_row_on_a_pipe_is_handed_on_at_once(monkeypatch, mode, head, options):
+    monkeypatch.setattr("nbframe.formats.csv.layout.PATIENCE_SECONDS", 0.01)
+    out, into = os.pipe()
+    with open(out, mode) as file, ThreadPoolExecutor(1) as pool, open(into, "wb", 0) as writer:
+        writer.write(f"{head}1.5,plum\n".encode())
+        stream = pool.submit(stream_data, file, **options).result(20)
+        assert pool.submit(next, stream).result(20) == {"x": 1.5, "k": "plum"}
+        writer.write(b"2.5,teal\r\n3.")
+        assert pool.submit(next, stream).result(20) == {"x": 2.5, "k": "teal"}
+        writer.write(b"5,plum\n")
+        assert pool.submit(next, stream).result(20) == {"x": 3.5, "k": "plum"}
+
+
+@both_formats
+def test_ten_times_the_rows_take_the_same_memory(tmp_path, head):
+    def peak(repeats):
+        (tmp_path / "rows").write_text(head + ROWS * repeats)
+        tracemalloc.start()
+        with reading(bulk=True, block_bytes=20_000):
+            rows = sum(map(len, stream_data(tmp_path / "rows").chunks()))
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert rows == 2 * repeats
+        return most
+
+    peak(10)  # Imports are not the stream's memory.
+    assert peak(300_000) < 1.5 * peak(30_000)
+
+
+def test_heavy_packages_are_imported_only_when_needed(tmp_path):
+    code = (
+        "import sys; from nbframe.formats import load_data; load_data(sys.argv[1]);"
+        "print(*{'pyarrow', 'scipy', 'arff', 'pandas', 'nbframe.formats.csv'} & set(sys.modules))"
+    )
+    (tmp_path / "dense.csv").write_text(CSV + ROWS * 50_000)
+    (tmp_path / "sparse.arff").write_text(ARFF + "{0 1.5,1 teal},{2}\n{0 ?}\n" * 50_000)
+    assert python(code, SAMPLES / "penguins.arff").split() == []
+    assert set(python(code, tmp_path / "dense.csv").split()) == {b"pyarrow", b"nbframe.formats.csv"}
+    assert set(python(code, tmp_path / "sparse.arff").split()) == {b"pyarrow", b"scipy"}
+
+
+UNDER_A_CAP = """
+import resource, sys
+resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
+from nbframe import DataError
+from nbframe.formats import load_data
+for path in sys.argv[1:]:
+    try:
+        load_data(path)
+    except DataError as error:
+        print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it caps the memory as Linux does")
+def test_limits_are_refused_under_a_memory_cap(tmp_path):
+    strings = "".join(f"@attribute s{j} string\n" for j in range(5000))
+    files = {
+        "line.arff": (ARFF + "1" * (limits.LINE_BYTES + 1), ":5: this line is longer than"),
+        "quote.csv": ('x,k\n1,p\n"' + f"{'1' * 99_999}\n" * 400, ":3: a quote"),
+        "wide.arff": ("@attribute a real\n" * (limits.ATTRIBUTES + 1), "more attributes than"),
+        "wide.csv": ("a," * limits.ATTRIBUTES + "k\n", "more columns than"),
+        "deep.arff": ("@attribute b relational\n" * 5000, ":9: relational attributes nest"),
+        "texts.arff": (f"{strings}@data\n" + "{}\n" * 100_000, "texts at once"),
+    }
+    for name, (text, _) in files.items():
+        (tmp_path / name).write_text(text)
+    messages = python(UNDER_A_CAP, *files, cwd=tmp_path, text=True).splitlines()
+    for message, (_, cause) in zip(messages, files.values(), strict=True):
+        assert cause in message
+
+
+def test_a_wide_sparse_file_stays_sparse():
+    head = "".join(f"@attribute w{j} {'real' if j % 2 else '{0,1}'}\n" for j in range(50_000))
+    row = "{" + ",".join(f"{j} 1" for j in range(0, 50_000, 499)) + "}\n"
+    data = arff(f"@relation t\n{head}@data\n{row * 5000}")
+    assert (data.matrix.shape, data.matrix.nnz, data.columns) == ((5000, 50_000), 505_000, {})
