@@ -1,16 +1,88 @@
 """Naive Bayes with Weka's design: load ARFF, train online, plug in your own estimators."""
 
-from nbframe.data import Attribute, Header, Instance, Instances, Stream
-from nbframe.errors import DataError, DataWarning, EstimatorError
+from typing import TYPE_CHECKING
+
+from nbframe.lazy import exports
 
 __version__ = "0.1.0"
-__all__ = [
-    "Attribute",
-    "DataError",
-    "DataWarning",
-    "EstimatorError",
-    "Header",
-    "Instance",
-    "Instances",
-    "Stream",
-]
+
+_EXPORTS = {
+    "nbframe.classifier.evidence": ["Evidence"],
+    "nbframe.classifier.explanation": ["Explanation"],
+    "nbframe.classifier.model_file": ["load_model"],
+    "nbframe.classifier.naive_bayes": ["NaiveBayes"],
+    "nbframe.data": ["Attribute", "Header", "Instance", "Instances", "Stream"],
+    "nbframe.errors": ["DataError", "DataWarning", "EstimatorError"],
+    "nbframe.estimators.base": ["Estimator"],
+    "nbframe.estimators.bernoulli": ["BernoulliEstimator"],
+    "nbframe.estimators.binned": ["BinnedEstimator"],
+    "nbframe.estimators.checker": ["check_estimator"],
+    "nbframe.estimators.discrete": ["DiscreteEstimator"],
+    "nbframe.estimators.exponential": ["ExponentialEstimator"],
+    "nbframe.estimators.handle": ["TableEstimator"],
+    "nbframe.estimators.kernel": ["KernelEstimator"],
+    "nbframe.estimators.lognormal": ["LogNormalEstimator"],
+    "nbframe.estimators.mdl": ["MDLEstimator"],
+    "nbframe.estimators.multinomial": ["MultinomialEstimator"],
+    "nbframe.estimators.negative_binomial": ["NegativeBinomialEstimator"],
+    "nbframe.estimators.normal": ["NormalEstimator"],
+    "nbframe.estimators.poisson": ["PoissonEstimator"],
+    "nbframe.estimators.words": ["WordsEstimator"],
+    "nbframe.evaluation.holdout": ["cross_validate", "evaluate"],
+    "nbframe.evaluation.metrics": ["Evaluation"],
+    "nbframe.evaluation.online": ["OnlineEvaluation", "prequential"],
+    "nbframe.formats": [
+        "load_arff",
+        "load_csv",
+        "save_arff",
+        "save_csv",
+        "stream_arff",
+        "stream_csv",
+    ],
+}
+_SUBPACKAGES = {f"nbframe.{name}": [name] for name in ("report", "weka")}
+
+if TYPE_CHECKING:
+    from nbframe.classifier.evidence import Evidence as Evidence
+    from nbframe.classifier.explanation import Explanation as Explanation
+    from nbframe.classifier.model_file import load_model as load_model
+    from nbframe.classifier.naive_bayes import NaiveBayes as NaiveBayes
+    from nbframe.data import Attribute as Attribute
+    from nbframe.data import Header as Header
+    from nbframe.data import Instance as Instance
+    from nbframe.data import Instances as Instances
+    from nbframe.data import Stream as Stream
+    from nbframe.errors import DataError as DataError
+    from nbframe.errors import DataWarning as DataWarning
+    from nbframe.errors import EstimatorError as EstimatorError
+    from nbframe.estimators.base import Estimator as Estimator
+    from nbframe.estimators.bernoulli import BernoulliEstimator as BernoulliEstimator
+    from nbframe.estimators.binned import BinnedEstimator as BinnedEstimator
+    from nbframe.estimators.checker import check_estimator as check_estimator
+    from nbframe.estimators.discrete import DiscreteEstimator as DiscreteEstimator
+    from nbframe.estimators.exponential import ExponentialEstimator as ExponentialEstimator
+    from nbframe.estimators.handle import TableEstimator as TableEstimator
+    from nbframe.estimators.kernel import KernelEstimator as KernelEstimator
+    from nbframe.estimators.lognormal import LogNormalEstimator as LogNormalEstimator
+    from nbframe.estimators.mdl import MDLEstimator as MDLEstimator
+    from nbframe.estimators.multinomial import MultinomialEstimator as MultinomialEstimator
+    from nbframe.estimators.negative_binomial import (
+        NegativeBinomialEstimator as NegativeBinomialEstimator,
+    )
+    from nbframe.estimators.normal import NormalEstimator as NormalEstimator
+    from nbframe.estimators.poisson import PoissonEstimator as PoissonEstimator
+    from nbframe.estimators.words import WordsEstimator as WordsEstimator
+    from nbframe.evaluation.holdout import cross_validate as cross_validate
+    from nbframe.evaluation.holdout import evaluate as evaluate
+    from nbframe.evaluation.metrics import Evaluation as Evaluation
+    from nbframe.evaluation.online import OnlineEvaluation as OnlineEvaluation
+    from nbframe.evaluation.online import prequential as prequential
+    from nbframe.formats import load_arff as load_arff
+    from nbframe.formats import load_csv as load_csv
+    from nbframe.formats import save_arff as save_arff
+    from nbframe.formats import save_csv as save_csv
+    from nbframe.formats import stream_arff as stream_arff
+    from nbframe.formats import stream_csv as stream_csv
+else:
+    __all__ = sorted(name for names in _EXPORTS.values() for name in names)
+    __getattr__ = exports(globals(), _EXPORTS | _SUBPACKAGES)

@@ -10,6 +10,14 @@ class DataError(ValueError):
     """The input cannot be read or used. The message gives the place, cause and way out."""
 
 
+class RowError(DataError):
+    """A `DataError` that is due to one row of a table, whose index is `row`."""
+
+    def __init__(self, message: str, row: int = 0) -> None:
+        super().__init__(message)
+        self.row = row
+
+
 class DataWarning(UserWarning):
     """The data is legal, but will probably mislead."""
 

@@ -1,0 +1,140 @@
+"""The matrix of estimators, held as tables, and the class estimator."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+
+from nbframe.arrays import Array, Floats
+from nbframe.classifier.coded import Coded, sparse_blocks
+from nbframe.classifier.priors import ClassTable
+from nbframe.data import Attribute
+from nbframe.errors import DataError, shown
+from nbframe.estimators.base import Estimator
+from nbframe.estimators.tables.batches import Block, Entries
+from nbframe.estimators.tables.counts import NEGLIGIBLE
+from nbframe.estimators.tables.table import ALL, TILE, Table
+
+
+class Matrix:
+    """Attributes by classes. Before each row is learned, all weights shrink by `decay`."""
+
+    def __init__(
+        self, class_table: ClassTable, decay: float, guard: AbstractContextManager[Any]
+    ) -> None:
+        self.class_table, self.decay, self.guard = class_table, decay, guard
+        class_table.guard = guard
+        self.classes: list[str] = []
+        self.tables: list[Table] = []
+        #: Each attribute's table and its index there, in the header's order.
+        self.places: dict[str, tuple[int, int]] = {}
+        #: For each table, its attributes' weights; and how far a term may lag the best class's.
+        self.exponents: list[Floats] = []
+        self.floor: float | None = None
+
+    def add_attributes(
+        self, attributes: Sequence[Attribute], templates: Sequence[Estimator]
+    ) -> None:
+        """Give each attribute a row of empty cells, or change nothing if one cannot have them."""
+        tables, kinds = list(self.tables), [_storage(table.attributes[0]) for table in self.tables]
+        found: dict[tuple[int, str], int] = {}
+        members: dict[int, list[int]] = {}
+        for at, (attribute, template) in enumerate(zip(attributes, templates, strict=True)):
+            key = id(template), _storage(attribute)
+            if key not in found:
+                fits = (
+                    kind == key[1] and table.estimator.shares_table_with(template)
+                    for table, kind in zip(tables, kinds, strict=True)
+                )
+                found[key] = next((i for i, fit in enumerate(fits) if fit), len(tables))
+                if found[key] == len(tables):
+                    tables.append(self._new_table(attribute, template))
+                    kinds.append(key[1])
+            members.setdefault(found[key], []).append(at)
+        places: dict[int, tuple[int, int]] = {}
+        for index, own in members.items():
+            table = tables[index]
+            places |= {at: (index, place) for place, at in enumerate(own, len(table.attributes))}
+            classes = self.classes[len(table.classes) :]
+            table.grow([attributes[at] for at in own], [templates[at] for at in own], classes)
+        self.places |= {attribute.name: places[at] for at, attribute in enumerate(attributes)}
+        self.tables = tables
+
+    def _new_table(self, attribute: Attribute, template: Estimator) -> Table:
+        table = template.make_table()
+        if not table.takes(attribute):
+            hint = " For whole numbers, use binned(width=1)." if template.support == "label" else ""
+            raise DataError(
+                f"attribute {shown(attribute.name)} is {attribute.kind}, which "
+                f"{type(template).__name__} cannot learn. Give it another estimator.{hint}"
+            )
+        table.guard = self.guard
+        return table
+
+    def add_classes(self, classes: Sequence[str]) -> None:
+        """Give each class a column of empty cells."""
+        self.classes += classes
+        self.class_table.set_classes(self.classes)
+        for table in self.tables:
+            table.grow(classes=classes)
+
+    def weigh(self, weights: Mapping[str, float], floor: float | None) -> None:
+        """Set the attributes' weights, which are 1 unless given."""
+        self.floor = floor
+        self.exponents = [
+            np.array([weights.get(attribute.name, 1.0) for attribute in table.attributes])
+            for table in self.tables
+        ]
+
+    @property
+    def all_tables(self) -> list[Table]:
+        """The class estimator's table, then the attributes'."""
+        return [self.class_table, *self.tables]
+
+    def scale(self, factor: float) -> None:
+        """Multiply every weight."""
+        for table in self.all_tables:
+            table.scale(factor)
+
+    def learn_row(self, values: list[Array], class_index: int, weight: float) -> None:
+        """Learn one row, given as each table's values."""
+        if self.decay < 1:
+            self.scale(self.decay)
+        if weight:
+            for table, own in zip(self.tables, values, strict=True):
+                table.learn_row(own, class_index, weight)
+            self.class_table.count(class_index, weight)
+
+    def learn(self, coded: Coded) -> None:
+        """Learn rows, with the result of learning them one by one."""
+        classes, weights, count = coded.classes, coded.weights, len(self.classes)
+        if self.decay < 1 and len(classes):
+            steps = (classes >= 0).cumsum()
+            self.scale(float(self.decay ** steps[-1]))
+            weights = weights * self.decay ** (steps[-1] - steps)
+        wanted = (classes >= 0) & (weights > NEGLIGIBLE)
+        if not wanted.any():
+            return
+        kept = None if wanted.all() else np.flatnonzero(wanted)
+        if kept is not None:
+            classes, weights = classes[kept], weights[kept]
+        for table, part in zip(self.tables, coded.parts, strict=True):
+            if part.sparse is None:
+                for span, rows in table.tiles(len(classes)):
+                    values = part.read(span, rows if kept is None else kept[rows])
+                    table.learn(Block(span, values, classes[rows], weights[rows], count))
+                continue
+            # Each block also costs a pass over the cells, which its values must outweigh.
+            entries = max(32 * TILE, 8 * count * len(table.attributes))
+            matrix = part.sparse if kept is None else part.sparse[kept]
+            for rows, block in sparse_blocks(matrix, entries):
+                zeros = table.learns_zeros
+                table.learn(Entries.of_sparse(block, classes[rows], weights[rows], count, zeros))
+        by_class = np.bincount(classes, weights, count)
+        labels = np.arange(count, dtype=np.float64)[None]
+        self.class_table.learn(Block(ALL, labels, np.zeros(count, np.intp), by_class, 1))
+
+
+def _storage(attribute: Attribute) -> str:
+    return "numeric" if attribute.kind == "date" else attribute.kind

@@ -1,0 +1,105 @@
+"""A model's settings, checked once."""
+
+import copy
+import math
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import Any, Literal
+
+import attrs
+
+from nbframe.data import Attribute, Header
+from nbframe.data.values import label_text
+from nbframe.errors import DataError, listed, shown, suggestion
+from nbframe.estimators.base import Estimator
+from nbframe.estimators.registry import EstimatorSpec, make_estimator
+
+
+def _own_estimator(spec: EstimatorSpec) -> Estimator:
+    return copy.deepcopy(spec) if isinstance(spec, Estimator) else make_estimator(spec)
+
+
+def _own_estimators(specs: Mapping[str, EstimatorSpec] | None) -> dict[str, Estimator]:
+    return {name: _own_estimator(spec) for name, spec in (specs or {}).items()}
+
+
+def _names(names: str | Iterable[str] | None) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(() if names is None else names)
+
+
+def _amounts(option: str, word: str, given: Any) -> Any:
+    """Check an option that is None, one word, or a mapping to numbers that are 0 or more."""
+    if given is None or (isinstance(given, str) and given == word):
+        return given
+    if not hasattr(given, "items"):
+        raise DataError(f"{option} must be a mapping or {word!r}, not {shown(given)}.")
+    for key, amount in given.items():
+        if not (isinstance(amount, Real) and 0 <= float(amount) < math.inf):
+            raise DataError(
+                f"{option} gives {shown(key)} the value {shown(amount)}, "
+                "but it must be a number, and not negative."
+            )
+    return {label_text(key): float(amount) for key, amount in given.items()}
+
+
+def _priors(given: Any) -> Any:
+    priors = _amounts("priors", "uniform", given)
+    if isinstance(priors, dict) and not any(priors.values()):
+        raise DataError("priors must give some class more than 0.")
+    return priors
+
+
+def _attribute_weights(given: Any) -> Any:
+    return _amounts("attribute_weights", "learn", given)
+
+
+def _half_life(given: Any) -> Any:
+    if given is None or given in ("auto", math.inf):
+        return None if given == math.inf else given
+    if not (isinstance(given, Real) and float(given) >= 0.01):
+        raise DataError(
+            f"half_life must be a number of rows, 0.01 or more, or 'auto', not {shown(given)}."
+        )
+    return float(given)
+
+
+@attrs.frozen(eq=False)
+class Options:
+    """The arguments of `NaiveBayes`, with every estimator as an unused instance of its own."""
+
+    numeric: Estimator = attrs.field(converter=_own_estimator)
+    nominal: Estimator = attrs.field(converter=_own_estimator)
+    string: Estimator = attrs.field(converter=_own_estimator)
+    estimators: dict[str, Estimator] = attrs.field(converter=_own_estimators)
+    ignore: tuple[str, ...] = attrs.field(converter=_names)
+    priors: dict[str, float] | Literal["uniform"] | None = attrs.field(converter=_priors)
+    attribute_weights: dict[str, float] | Literal["learn"] | None = attrs.field(
+        converter=_attribute_weights
+    )
+    half_life: float | Literal["auto"] | None = attrs.field(converter=_half_life)
+
+    def estimator_for(self, attribute: Attribute) -> Estimator:
+        """Return the estimator that these options give an attribute."""
+        if attribute.kind == "relational":
+            raise DataError(
+                f"attribute {shown(attribute.name)} is relational, which Naive Bayes cannot use. "
+                f"Leave it out with ignore=[{attribute.name!r}], or --ignore."
+            )
+        by_kind = {"nominal": self.nominal, "string": self.string}
+        return self.estimators.get(attribute.name, by_kind.get(attribute.kind, self.numeric))
+
+    def check_names(self, header: Header, complete: bool) -> None:
+        """Refuse misspelt names. Attributes may yet be added to a header that is not `complete`."""
+        weights = self.attribute_weights if isinstance(self.attribute_weights, dict) else {}
+        named = {"ignore": self.ignore, "estimators": self.estimators, "attribute_weights": weights}
+        for option, names in named.items():
+            for name in names:
+                if header.class_attribute and name == header.class_attribute.name:
+                    raise DataError(f"{option} names {shown(name)}, which is the class.")
+                if name in header.positions:
+                    continue
+                if (hint := suggestion(name, header.names)) or complete:
+                    raise DataError(
+                        f"{option} names {shown(name)}, but there is no such attribute."
+                        + (hint or f" The attributes are {listed(header.names)}.")
+                    )

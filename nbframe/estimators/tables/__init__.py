@@ -1,0 +1,1 @@
+"""Tables: the cells of all the attributes that share an estimator, and the work on them."""

@@ -1,0 +1,159 @@
+"""The table of families that are fitted by a mean and a variance."""
+
+from typing import Any
+
+import numpy as np
+
+from nbframe.arrays import Array, Floats, Mask
+from nbframe.estimators.tables.arrays import ArrayTable
+from nbframe.estimators.tables.batches import Batch, known_values
+from nbframe.estimators.tables.counts import (
+    EPSILON,
+    NEGLIGIBLE,
+    NEVER_ADDED,
+    ROUNDED_AWAY,
+    added,
+    refuse_where,
+    scale_counts,
+)
+from nbframe.estimators.tables.table import ALL, Pairing
+from nbframe.estimators.tables.timeline import Timeline
+
+TINY = 1e-290  # Keeps 0 / 0 at 0, and is lost in the rounding of any real weight.
+
+
+def pool(weight: Floats, mean: Floats, squares: Floats, more: Any, more_mean: Any) -> None:
+    """Add a weight at a mean to cells, in place, by Chan's update.
+
+    The caller adds the squared deviations within what is added.
+    """
+    gap = more_mean - mean
+    spread = gap * weight
+    weight += more
+    gap *= more / (weight + TINY)
+    mean += gap
+    squares += spread * gap
+
+
+class MomentsTable(ArrayTable):
+    """Keeps each cell's weight, mean and sum of squared deviations, never raw sums.
+
+    `noise` bounds the rounding that unlearning has left in the squares.
+    """
+
+    fields = ("weight", "mean", "squares", "noise")
+
+    def learn(self, batch: Batch) -> None:
+        statistic, weight = self.statistic(batch.values), batch.weight()
+        mean = batch.total(statistic) / (weight + TINY)
+        deviations = batch.spread(mean)
+        np.subtract(statistic, deviations, out=deviations)
+        # The second pass takes the rounding out of the mean, so a constant stays constant.
+        correction = batch.total(deviations) / (weight + TINY)
+        squares = batch.total(np.square(deviations, out=deviations)) - weight * correction**2
+        cells = [array[:, batch.span] for array in self.state]
+        pool(cells[0], cells[1], cells[2], weight, mean + correction)
+        cells[2] += np.maximum(squares, 0)
+        self.derived = None
+
+    def learn_row(self, values: Array, class_index: int, weight: float, span: slice = ALL) -> None:
+        if known_values(values) is not None:
+            return super().learn_row(values, class_index, weight, span)
+        weights, means, squares, _ = self.state
+        cells = class_index, span
+        pool(weights[cells], means[cells], squares[cells], weight, self.statistic(values))
+        self.derived = None
+
+    def history(self, timeline: Timeline, statistic: Array, known: Mask) -> list[Floats]:
+        weight, mean, squares, noise = self.state
+        origin = mean
+        if (empty := weight < 1e-9).any():
+            # Sums about an origin far from the values would lose their digits.
+            attributes, rows = (index[::-1] for index in np.nonzero(known * timeline.weights))
+            first = mean.copy()
+            first[timeline.classes[rows], attributes] = statistic[attributes, rows]
+            origin = np.where(empty, first, mean)
+        steps = known * timeline.weights
+        weights = timeline.running(weight, steps)
+        deviations = statistic - origin.T.take(timeline.classes, axis=1)
+        means = timeline.running(weight * (mean - origin), steps * deviations) / (weights + TINY)
+        means += origin.T.take(timeline.owners, axis=1)
+        means[:, timeline.starts] = mean.T
+        # Pooling each row with the state before it gives that row's step in the squares.
+        gains = np.zeros(steps.shape)
+        before = (slots.take(timeline.previous, axis=1) for slots in (weights, means))
+        pool(next(before), next(before), gains, steps, statistic)
+        return [
+            timeline.faded(timeline.before(weights)),
+            timeline.before(means),
+            timeline.faded(timeline.before(timeline.running(squares, gains))),
+            noise[:, :, None],
+        ]
+
+    def merge(self, other: "MomentsTable", pairing: Pairing) -> None:
+        weight, mean, squares, noise = (array[pairing.ours] for array in self.state)
+        more, more_mean, more_squares, more_noise = (array[pairing.theirs] for array in other.state)
+        left = added(weight, more, pairing.attributes)
+        removing = more < 0
+        # A cell that is emptied must have held just what is taken back.
+        mismatch = np.abs(squares + more_squares) + weight * (more_mean - mean) ** 2
+        allowed = 1e-6 * squares + 1e3 * noise + 1e-18 * weight * mean**2
+        refuse_where(removing & (left == 0) & (mismatch > allowed), NEVER_ADDED, pairing.attributes)
+        # A sum of squares is known to about this much, which stays when most of it is taken away.
+        magnitude = np.abs(mean) + np.abs(more_mean)
+        drift = magnitude * (np.abs(more_mean - mean) * weight + np.sqrt(weight * squares))
+        rounding = 4 * EPSILON * (squares * weight + drift * -more) / (left + TINY)
+        pool(weight, mean, squares, np.where(left > 0, more, 0), more_mean)
+        noise = np.hypot(np.hypot(noise, more_noise), np.where(removing & (left > 0), rounding, 0))
+        merged = [left, mean, squares + more_squares, noise]
+        for array, cells in zip(self.state, merged, strict=True):
+            array[pairing.ours] = np.where(left > 0, cells, 0)
+        self.derived = None
+        if removing.any():
+            self._settle_removal()
+
+    def _settle_removal(self) -> None:
+        """Clear the rounding that unlearning left, or refuse where it hides the variance."""
+        weight, mean, squares, noise = self.state
+        # Rounding also gathers while values are added, hence the margin.
+        refuse_where(squares < -1e3 * noise, NEVER_ADDED, self.indexes)
+        squares[squares <= noise] = 0
+        total, centre, pooled, overall = overall_moments(weight, mean, squares)
+        blur = noise.sum(axis=0) / total
+        # Where no spread is left within classes, the error is judged beside a coarser scale.
+        coarser = np.where(overall > blur, overall, centre**2)
+        scale = np.where(pooled > 0, pooled, coarser)
+        all_zero = scale <= 1e4 * EPSILON * blur
+        hidden = (noise > 1e-6 * np.maximum(squares, weight * scale)) & ~all_zero
+        refuse_where(hidden, ROUNDED_AWAY, self.indexes)
+
+    def scale(self, factor: float, classes: slice = ALL, span: slice = ALL) -> None:
+        weight, _, squares, noise = (array[classes, span] for array in self.state)
+        scale_counts(weight, factor)
+        squares *= factor * (weight != 0)
+        noise *= abs(factor)
+        self.derived = None
+
+    def fitted(self, *state: Floats) -> tuple[Floats, Floats, Mask]:
+        """Return each cell's mean and variance, and mark the attributes that are constant."""
+        weight, mean, squares, noise = state
+        shrinkage = self.estimator.shrinkage
+        total, centre, pooled, overall = overall_moments(weight, mean, squares)
+        variance = squares + shrinkage * pooled
+        variance /= weight + (shrinkage or TINY)
+        np.maximum(variance, 1e-9 * overall, out=variance)
+        if weight.min() <= NEGLIGIBLE:
+            empty = weight <= NEGLIGIBLE
+            mean, variance = np.where(empty, centre, mean), np.where(empty, overall, variance)
+        rounding = np.square((16 + len(weight)) * EPSILON * centre) + noise.sum(axis=0) / total
+        return mean, variance, overall <= rounding + TINY
+
+
+def overall_moments(weight: Floats, mean: Floats, squares: Floats) -> tuple[Floats, ...]:
+    """Return all classes' weight and mean, the variance within classes, and the whole variance."""
+    total = weight.sum(axis=0) + TINY
+    centre = (weight * mean).sum(axis=0) / total
+    pooled = squares.sum(axis=0) / total
+    between = np.square(mean - centre)
+    between *= weight
+    return total, centre, pooled, pooled + between.sum(axis=0) / total

@@ -1,0 +1,171 @@
+"""Evaluation on rows that the model has not learned: a test table, or folds."""
+
+import copy
+from collections.abc import Iterator
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from nbframe.arrays import Floats, Indexes
+from nbframe.classifier.binding import bind, labels_of
+from nbframe.classifier.building import needs_table
+from nbframe.classifier.learner import Learner
+from nbframe.classifier.merging import require_mergeable
+from nbframe.classifier.naive_bayes import NaiveBayes
+from nbframe.classifier.schema import Labels
+from nbframe.data import Instances, Stream
+from nbframe.data.instances import recode
+from nbframe.errors import DataError, EstimatorError, listed, shown, warn
+from nbframe.evaluation.folds import stratified_folds
+from nbframe.evaluation.metrics import Evaluation, confusion, losses
+from nbframe.spellings import overrides
+
+# From about this many rows a fold, learning each fold once and merging beats learning it again.
+_ROWS_THAT_REPAY_MERGING = 2000
+
+
+def evaluate(model: NaiveBayes, test: Instances | Stream) -> Evaluation:
+    """Measure a built model on test rows, which it does not learn.
+
+    Labels that the model has never seen count as mistakes, and are reported.
+    """
+    test = in_memory(test)
+    name, known = model.learner.schema.class_name, model.classes
+    actual, unseen = actual_classes(test, name, known)
+    _require_classes(test, name, actual)
+    counts = np.bincount(actual + 1, test.weights, 1 + len(known) + len(unseen))[1 + len(known) :]
+    if not (actual[actual >= 0] < len(known)).any():
+        raise DataError(
+            f"no test row has a class that the model knows. For {shown(name)}, the test data has "
+            f"{listed(unseen)}, and the model has {listed(known)}. Rename them with relabel(), "
+            "or --relabel OLD=NEW."
+        )
+    never_seen = dict(zip(unseen, counts.tolist(), strict=True))
+    if never_seen:
+        rows = ", ".join(
+            f"{shown(label)} ({count:g})" for label, count in list(never_seen.items())[:8]
+        )
+        warn(f"the model has never seen these test classes, which count as wrong: {rows}.")
+    probabilities = model.distributions_for_instances(test)[:, : len(known)]
+    if unseen:
+        probabilities = np.pad(probabilities, [(0, 0), (0, len(unseen))])
+    fold = np.zeros(len(test), np.intp)
+    about = {"method": "Test data", "class_name": name, "unseen_labels": never_seen}
+    return of_table((*known, *unseen), probabilities, actual, test.weights, fold=fold, **about)
+
+
+def cross_validate(
+    model: NaiveBayes, data: Instances | Stream, folds: int = 10, seed: int = 1
+) -> Evaluation:
+    """Measure a model's settings on Weka's stratified folds. The model is left alone.
+
+    >>> data = Instances.from_arrays([[1.0], [1.5], [2.0], [8.0], [8.5], [9.0]], list("aaabbb"))
+    >>> cross_validate(NaiveBayes(), data, folds=3).accuracy
+    1.0
+    """
+    data = in_memory(data)
+    if not isinstance(folds, int | Integral) or folds < 2:
+        raise DataError(f"cross-validation needs 2 or more folds, not {shown(folds)}.")
+    model.options.check_names(data.header, complete=True)
+    empty = Learner(model.options, data.header)
+    name, classes = empty.schema.class_name, tuple(empty.schema.classes)
+    if folds > len(data):
+        raise DataError(f"there are more folds ({folds}) than rows ({len(data)}). Use fewer folds.")
+    # Checked whole and once, so that an error names the first bad row, by its own index.
+    actual = bind(empty.schema, empty.matrix.tables, data, 1.0)[0].classes
+    _require_classes(data, name, actual)
+    model.warn_about(data)
+    tests = [np.sort(rows) for rows in stratified_folds(actual, folds, seed)]
+    fold = np.empty(len(data), np.intp)
+    for index, rows in enumerate(tests):
+        fold[rows] = index
+    probabilities = np.empty((len(classes), len(data))).T
+    quiet = model.unbuilt()
+    quiet.warns = False
+    parts = [data[rows] for rows in tests]
+    if len(data) >= _ROWS_THAT_REPAY_MERGING * folds and _merges_exactly(model, empty):
+        models = _all_but_each(quiet, parts)
+    else:
+        models = (quiet.unbuilt().build_classifier(data[fold != index]) for index in range(folds))
+    for rows, part, trained in zip(tests, parts, models, strict=True):
+        probabilities[rows] = trained.distributions_for_instances(part)
+    about = {"method": f"{folds}-fold cross-validation", "class_name": name}
+    return of_table(classes, probabilities, actual, data.weights, fold=fold, **about)
+
+
+def _merges_exactly(model: NaiveBayes, empty: Learner) -> bool:
+    try:
+        require_mergeable(empty, "merging", "merge")
+    except (DataError, EstimatorError):
+        return False
+    own_build = overrides(type(model), NaiveBayes, "build_classifier")
+    return not own_build and not needs_table(model.options, empty.schema.header)
+
+
+def _all_but_each(model: NaiveBayes, parts: list[Instances]) -> Iterator[NaiveBayes]:
+    """Yield, for each part, a model of all the others. Halving the range saves most merges."""
+    shards = [model.unbuilt().build_classifier(part) for part in parts]
+
+    def leaving_out(own: list[NaiveBayes], rest: NaiveBayes) -> Iterator[NaiveBayes]:
+        if len(own) == 1:
+            yield rest
+            return
+        halves = own[: len(own) // 2], own[len(own) // 2 :]
+        for half, other in (halves, halves[::-1]):
+            merged = copy.deepcopy(rest)
+            for shard in other:
+                merged.merge(shard)
+            yield from leaving_out(half, merged)
+
+    return leaving_out(shards, model.unbuilt().build_classifier(parts[0].header))
+
+
+def in_memory(data: Instances | Stream) -> Instances:
+    """Take a table, a stream or a data frame as a table."""
+    if isinstance(data, Instances | Stream):
+        return data if isinstance(data, Instances) else data.read()
+    if hasattr(data, "columns"):
+        return Instances.from_frame(data)
+    raise TypeError(f"expected Instances, not {type(data).__name__}. load_arff reads a file.")
+
+
+def actual_classes(
+    data: Instances, name: str, classes: tuple[str, ...]
+) -> tuple[Indexes, list[str]]:
+    """Index each row's class, -1 if missing. Unknown labels follow `classes`, and are listed."""
+    if name not in data.header.positions:
+        raise DataError(f"the data lacks the class {shown(name)}, so nothing can be measured.")
+    labels, codes = labels_of(data, data.header.positions[name])
+    met = np.flatnonzero(np.bincount(np.fmax(codes, -1).astype(np.intp) + 1)[1:])
+    indexes, unseen = np.full(len(labels), -1), list[str]()
+    indexes[met] = Labels(classes).indexes_with([labels[code] for code in met], unseen)
+    return recode(codes, indexes, -1), unseen
+
+
+def _require_classes(data: Instances, name: str, actual: Indexes) -> None:
+    if not data.weights[actual >= 0].any():
+        rows = (
+            "has no rows"
+            if not len(data)
+            else f"has no row with a class {shown(name)} and a weight"
+        )
+        raise DataError(f"the data {rows}, so nothing can be measured.")
+
+
+def of_table(
+    classes: tuple[str, ...], probabilities: Floats, actual: Indexes, weights: Floats, **about: Any
+) -> Evaluation:
+    """Make the evaluation of these predictions."""
+    counted = weights * (actual >= 0)
+    matrix = confusion(probabilities.argmax(axis=1), actual, counted, len(classes))
+    return Evaluation(
+        classes=classes,
+        confusion_matrix=matrix,
+        log_loss=float(counted @ losses(probabilities, actual) / counted.sum()),
+        majority_accuracy=float(matrix.sum(axis=1).max() / counted.sum()),
+        probabilities=probabilities,
+        actual=actual,
+        weights=weights,
+        **about,
+    )

@@ -1,0 +1,201 @@
+"""The figures of an evaluation."""
+
+from functools import cached_property
+from typing import Any
+
+import attrs
+import numpy as np
+
+from nbframe.arrays import Floats, Indexes
+from nbframe.text import aligned, html_table, value_text
+
+_SMALLEST_PROBABILITY = 1e-15
+_WIDEST_CONFUSION_MATRIX = 40
+
+
+def losses(probabilities: Floats, actual: Indexes) -> Floats:
+    """Return each row's log loss. That of a row without a class is of no meaning."""
+    of_truth = np.take_along_axis(probabilities, actual[:, None], axis=1)[:, 0]
+    each: Floats = -np.log(np.maximum(of_truth, _SMALLEST_PROBABILITY))
+    return each
+
+
+def confusion(predicted: Indexes, actual: Indexes, weights: Floats, classes: int) -> Floats:
+    """Sum weights by true and predicted class. Rows without a class must have no weight."""
+    cells = np.maximum(actual, 0) * classes + predicted
+    return np.bincount(cells, weights, classes**2).reshape(classes, classes).astype(np.float64)
+
+
+def ranked_counts(scores: Floats, positive: Floats, negative: Floats) -> tuple[Floats, Floats]:
+    """Return the positive and negative weight at or above each distinct score, from the top.
+
+    Both start with a 0, for a threshold above all scores.
+    """
+    order = np.argsort(scores)[::-1]
+    ordered = scores[order]
+    ends = np.flatnonzero(np.append(ordered[1:] != ordered[:-1], True)[: len(order)])
+    hits, misses = (np.append(0.0, each[order].cumsum()[ends]) for each in (positive, negative))
+    return hits, misses
+
+
+def roc_area(hits: Floats, misses: Floats) -> float:
+    """Return the area under the curve of `ranked_counts`; ties count half."""
+    return float(ratio(np.trapezoid(hits, misses), hits[-1] * misses[-1]))
+
+
+def ratio(part: Any, whole: Any) -> Floats:
+    """Divide, with NaN for 0 / 0."""
+    shares: Floats = np.asarray(part) / np.where(np.asarray(whole) > 0, whole, np.nan)
+    return shares
+
+
+@attrs.frozen(slots=False, eq=False, kw_only=True)
+class Evaluation:
+    """How well a model predicted. Counts are sums of weights; rows without a class are left out.
+
+    `confusion_matrix` has true classes in its rows. `precision`, `recall`, `f_measure` and
+    `roc_area` are arrays in the order of `classes`, with NaN for 0 / 0. For a table,
+    `probabilities`, `actual` (class indexes, -1 for missing), `weights` and `fold` are in row
+    order; for a stream they are None.
+    """
+
+    method: str
+    class_name: str
+    classes: tuple[str, ...]
+    confusion_matrix: Floats = attrs.field(repr=False)
+    log_loss: float
+    majority_accuracy: float
+    unseen_labels: dict[str, float] = attrs.field(factory=dict)
+    probabilities: Floats | None = attrs.field(default=None, repr=False)
+    actual: Indexes | None = attrs.field(default=None, repr=False)
+    weights: Floats | None = attrs.field(default=None, repr=False)
+    fold: Indexes | None = attrs.field(default=None, repr=False)
+
+    @property
+    def total(self) -> float:
+        """The weight of all rows that have a class."""
+        return float(self.confusion_matrix.sum())
+
+    @property
+    def correct(self) -> float:
+        """The weight of the rows that were classified correctly."""
+        return float(self.confusion_matrix.trace())
+
+    @property
+    def accuracy(self) -> float:
+        """The share that was classified correctly, from 0 to 1."""
+        return float(ratio(self.correct, self.total))
+
+    @property
+    def kappa(self) -> float:
+        """Cohen's kappa: 0 is agreement by chance, and 1 is perfect."""
+        matrix = ratio(self.confusion_matrix, self.total)
+        chance = float(matrix.sum(axis=0) @ matrix.sum(axis=1))
+        return 1.0 if chance >= 1 else (self.accuracy - chance) / (1 - chance)
+
+    @property
+    def precision(self) -> Floats:
+        """For each class, the share of its predictions that were right."""
+        return ratio(self.confusion_matrix.diagonal(), self.confusion_matrix.sum(axis=0))
+
+    @property
+    def recall(self) -> Floats:
+        """For each class, the share of its rows that were found."""
+        return ratio(self.confusion_matrix.diagonal(), self.confusion_matrix.sum(axis=1))
+
+    @property
+    def f_measure(self) -> Floats:
+        """For each class, the harmonic mean of precision and recall."""
+        matrix = self.confusion_matrix
+        return ratio(2 * matrix.diagonal(), matrix.sum(axis=0) + matrix.sum(axis=1))
+
+    @cached_property
+    def roc_area(self) -> Floats:
+        """For each class, the chance that one of its rows outranks another's. NaN for a stream."""
+        if self.probabilities is None:
+            return np.full(len(self.classes), np.nan)
+        return np.array([roc_area(*self.roc_counts(index)) for index in range(len(self.classes))])
+
+    def roc_counts(self, class_index: int) -> tuple[Floats, Floats]:
+        """Return a class's true and false positives at each threshold, from the highest."""
+        if self.probabilities is None or self.actual is None or self.weights is None:
+            raise ValueError("the evaluation of a stream keeps no probabilities. Use a table.")
+        positive = self.weights * (self.actual == class_index)
+        negative = self.weights * (self.actual >= 0) - positive
+        return ranked_counts(self.probabilities[:, class_index], positive, negative)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the figures under their names, as JSON's types, with None for NaN."""
+        return {name: _plain(getattr(self, name)) for name in self._figure_names()}
+
+    def _figure_names(self) -> list[str]:
+        return [
+            *("method", "class_name", "classes", "correct", "total", "accuracy"),
+            *("majority_accuracy", "kappa", "log_loss", "confusion_matrix", "precision"),
+            *("recall", "f_measure", "roc_area", "unseen_labels"),
+        ]
+
+    def summary_rows(self) -> list[list[str]]:
+        """List the overall figures as text."""
+        counts = f"{value_text(self.correct, 7)} of {value_text(self.total, 7)}"
+        return [
+            ["Accuracy", percent(self.accuracy), f"({counts})"],
+            ["Majority class", percent(self.majority_accuracy), ""],
+            ["Kappa", _fixed(self.kappa, 4), ""],
+            ["Log loss", _fixed(self.log_loss, 4), ""],
+        ]
+
+    def class_rows(self) -> list[list[str]]:
+        """List the figures by class as text, under a row of headings."""
+        columns = {"Precision": self.precision, "Recall": self.recall, "F": self.f_measure}
+        if self.probabilities is not None:
+            columns["ROC area"] = self.roc_area
+        rows = self.confusion_matrix.sum(axis=1)
+        return [["Class", "Rows", *columns]] + [
+            [label, value_text(rows[i], 7), *(_fixed(column[i], 3) for column in columns.values())]
+            for i, label in enumerate(self.classes)
+        ]
+
+    def confusion_rows(self) -> list[list[str]]:
+        """List the confusion matrix as text; with long labels, its columns are numbered."""
+        labels, heads = list(self.classes), list(self.classes)
+        if sum(map(len, labels)) > 60:
+            heads = [str(number) for number in range(1, len(labels) + 1)]
+            labels = [f"{head} {label}" for head, label in zip(heads, labels, strict=True)]
+        return [["True \\ predicted", *heads]] + [
+            [label, *(value_text(count, 7) for count in row)]
+            for label, row in zip(labels, self.confusion_matrix, strict=True)
+        ]
+
+    def _tables(self) -> list[list[list[str]]]:
+        tables = [[[f"{self.method}; the class is {self.class_name!r}"], [], *self.summary_rows()]]
+        tables.append(self.class_rows())
+        if len(self.classes) <= _WIDEST_CONFUSION_MATRIX:
+            tables.append(self.confusion_rows())
+        if self.unseen_labels:
+            unseen = [[label, value_text(rows, 7)] for label, rows in self.unseen_labels.items()]
+            tables.append([["Labels that the model never saw", "Rows"], *unseen])
+        return tables
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(aligned, self._tables()))
+
+    def _repr_html_(self) -> str:
+        return "".join(map(html_table, self._tables()))
+
+
+def percent(share: float) -> str:
+    """Write a share as a percentage."""
+    return f"{share:.2%}" if share == share else "?"
+
+
+def _fixed(number: float, places: int) -> str:
+    return f"{number:z.{places}f}" if number == number else "?"
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if value != value else value

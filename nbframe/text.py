@@ -1,0 +1,67 @@
+"""Figures and tables as plain text."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from numbers import Real
+
+
+def value_text(value: object, digits: int = 5) -> str:
+    """Write a value briefly, on one line, with ? for missing."""
+    if value is None or (isinstance(value, float) and value != value):
+        return "?"
+    if isinstance(value, datetime):
+        return value.isoformat(" ", "seconds").removesuffix("+00:00")
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        return f"{number:.0f}" if 10**digits <= abs(number) < 1e15 else f"{number:.{digits}g}"
+    text = one_line(str(value))
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def one_line(text: str) -> str:
+    """Escape line breaks and control codes, which would break a table or steer a terminal."""
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    )
+
+
+def aligned(rows: Sequence[Sequence[str]], left: int = 1) -> str:
+    """Set rows in columns: the first `left` flush left, and the rest flush right.
+
+    A row of one cell is a heading, and may run across the columns.
+    """
+    rows = [[one_line(cell) for cell in row] for row in rows]
+    widths = [0] * max(map(len, rows), default=0)
+    for row in rows:
+        for column, cell in enumerate(row if len(row) > 1 else ()):
+            widths[column] = max(widths[column], len(cell))
+    return "\n".join(
+        "  ".join(
+            cell.ljust(widths[column]) if column < left else cell.rjust(widths[column])
+            for column, cell in enumerate(row)
+        ).rstrip()
+        for row in rows
+    )
+
+
+def html_table(rows: Sequence[Sequence[str]], left: int = 1) -> str:
+    """Set the same rows as an HTML table, the first as its head. All cells stay text."""
+    from html import escape
+
+    def line(row: Sequence[str], tag: str) -> str:
+        if len(row) == 1:
+            style = f'colspan="{max(map(len, rows))}" style="text-align:left"'
+            return f"<tr><th {style}>{escape(row[0])}</th></tr>"
+        sides = ("left" if column < left else "right" for column in range(len(row)))
+        cells = (
+            f'<{tag} style="text-align:{side}">{escape(cell)}</{tag}>'
+            for side, cell in zip(sides, row, strict=True)
+        )
+        return f"<tr>{''.join(cells)}</tr>"
+
+    body = "".join(line(row, "td") for row in rows[1:] if row)
+    # The class keeps notebooks from setting text between dollar signs as mathematics.
+    table = '<table class="tex2jax_ignore mathjax_ignore">'
+    return f"{table}<thead>{line(rows[0], 'th')}</thead><tbody>{body}</tbody></table>"
