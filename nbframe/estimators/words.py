@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import chain, repeat
+from itertools import chain, filterfalse, repeat
 from typing import Any
 
 import attrs
@@ -159,8 +159,13 @@ class WordsEstimator(TableEstimator):
     table_class = WordsTable
 
     def tokenize(self, text: str) -> Iterable[str]:
-        """Split a text into runs of letters and digits of any script, without case."""
+        """Split a text into runs of letters and digits of any script, without case.
+
+        Bare numbers are left out: they seldom recur, and swell the vocabulary that smooths counts.
+        """
         if text.isascii():  # Several times faster than the pattern.
-            return text.lower().translate(_ASCII_BREAKS).split()
-        folded = unicodedata.normalize("NFKC", text).casefold()
-        return _unicode_word().findall(folded.replace("_", " "))
+            runs = text.lower().translate(_ASCII_BREAKS).split()
+        else:
+            folded = unicodedata.normalize("NFKC", text).casefold()
+            runs = _unicode_word().findall(folded.replace("_", " "))
+        return list(filterfalse(str.isdecimal, runs))
