@@ -83,6 +83,8 @@ def _parsed_ahead(
         try:
             for block in blocks:
                 waiting.append((block, pool.submit(parse, block)))
+                if len(waiting) == 1:  # Threads must not race through the first block's imports.
+                    waiting[0][1].result()
                 if len(waiting) > workers + 1:
                     block, job = waiting.popleft()
                     yield block, job.result()

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from nbframe import DataError
+from nbframe import DataError, DataWarning
 from tests.formats.helpers import arff, kinds, reading, values
 
 XYK = "@relation t\n@attribute x numeric\n@attribute y real\n@attribute k {p,q}\n@data\n"
@@ -55,6 +55,12 @@ def test_spellings_of_the_same_header(header):
     assert arff(header + "2.75,q") == arff(
         "@relation t\n@attribute x numeric\n@attribute k {p,q}\n@data\n2.75,q\n"
     )
+
+
+def test_what_follows_a_type():
+    assert values(one("{p,q} remark", "q")) == values(one("string {1.0}", "q")) == [("q",)]
+    with pytest.warns(DataWarning, match="weight of attribute 'a' is not read"):
+        assert one("{1,2} {0.5}", "2").header.class_attribute.labels == ("1", "2")
 
 
 def test_missing_values():

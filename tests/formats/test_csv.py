@@ -194,6 +194,11 @@ def test_a_header_types_columns_by_name_or_position(text):
     assert data.header.class_attribute == MODEL.class_attribute
 
 
+def test_names_meet_a_header_whatever_their_case_and_word_breaks():
+    header = csv("sepal_length,k\n1,p\n").header
+    assert csv("Sepal Length,K\n1,p\n", header=header).header == header
+
+
 def test_a_file_to_predict():
     assert csv("1,8,true\n", header=MODEL).header.class_attribute is None
     data = csv("id,x,zip,ok\n007,1.50,9,\n?,NA,7,\n", header=MODEL, string=["x"])

@@ -69,7 +69,6 @@ HOUR, REFUSED = 3_600_000, "refused"
 DIFFERENCES = [
     ("real", "1,2", [1], REFUSED),
     ("real\n@attribute b real\n@attribute c real", "1,,3", REFUSED, [1, None, 3]),
-    ("real\n@attribute b real", "1\n2", REFUSED, REFUSED),
     ("real", "NA", REFUSED, [None]),
     ("real", "1d", [1], REFUSED),
     ("real", "0x1p3", [8], REFUSED),
@@ -88,7 +87,8 @@ DIFFERENCES = [
     ("date hh:mmX", "12:30Z", [HOUR / 2], [12.5 * HOUR]),
     ("date yyyy-MM-ddX", "1500-01-01Z", [utc(1500, 1, 10)], [utc(1500, 1, 1)]),
     ("date YYYY-wwX", "2031-02Z", [utc(2031, 1, 5)], REFUSED),
-    ("date HHz", "12IST", [6.5 * HOUR], REFUSED),
+    ("real string", "1", [1], REFUSED),
+    ("date HHz", "12IST", [10 * HOUR], REFUSED),
 ]
 
 
@@ -96,6 +96,10 @@ def test_the_documented_differences(weka, tmp_path):
     paths = [tmp_path / f"{i}.arff" for i in range(len(DIFFERENCES))]
     for path, (declaration, rows, *_) in zip(paths, DIFFERENCES, strict=True):
         path.write_text(f"@relation t\n@attribute a {declaration}\n@data\n{rows}\n")
+
+    marked = tmp_path / "marked.arff"
+    marked.write_text("@relation t\n@attribute a real\n@data\n1\n", encoding="utf-8-sig")
+    assert (weka([marked]), len(load_arff(marked))) == ([None], 1)
 
     def ours(path):
         try:

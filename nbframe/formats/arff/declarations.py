@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from nbframe.data import Attribute, Header
-from nbframe.errors import DataError, shown, suggestion
+from nbframe.errors import DataError, shown, suggestion, warn
 from nbframe.formats import limits
 from nbframe.formats.arff.syntax import tokens, unquote
+from nbframe.formats.columns import plain_numbers
 from nbframe.formats.dates import java_pattern
 from nbframe.formats.source import Block, Source
 
@@ -111,19 +112,23 @@ class _Declarations:
 
 
 def _attribute(name: str, kind: str, rest: list[str]) -> Attribute:
+    """Read a type. As in Weka, what follows it, such as a range, is not enforced."""
+    if rest[-3::2] == ["{", "}"] and plain_numbers(rest[-2:-1]) is not None:
+        if float(rest[-2]) != 1:
+            warn(f"the weight of attribute {shown(name)} is not read. Use attribute_weights=.")
+        rest = rest[:-3]
     if kind == "{":
-        if rest[-1:] != ["}"] or "{" in rest or "}" in rest[:-1]:
+        if rest.count("}") != 1 or "{" in rest:
             raise DataError(
-                f"the labels of attribute {shown(name)} must end the line with one }}. "
+                f"the labels of attribute {shown(name)} must be closed by one }} on this line. "
                 "Put quotes around a label that holds a brace, a quote or %."
             )
-        return Attribute(name, "nominal", [unquote(label) for label in rest[:-1]])
-    word = re.split(r"[\[(]", kind.lower())[0]  # A range may follow, and is not enforced.
-    if word in NUMERIC and not (rest and rest[-1].lower() in TYPES):
-        return Attribute(name)
-    if word == "string" and not rest:
-        return Attribute(name, "string")
-    if word == "date" and not (rest and rest[-1].lower() in (*TYPES, "}")):
+        return Attribute(name, "nominal", map(unquote, rest[: rest.index("}")]))
+    # A second type means that the first was part of a name with spaces.
+    word = "" if rest and rest[-1].lower() in (*TYPES, "}") else re.split(r"[\[(]", kind.lower())[0]
+    if word in (*NUMERIC, "string"):
+        return Attribute(name, "string" if word == "string" else "numeric")
+    if word == "date":
         pattern = " ".join(map(unquote, rest)) or None
         if pattern:
             java_pattern(pattern)

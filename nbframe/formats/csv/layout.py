@@ -4,14 +4,15 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 from typing import NamedTuple
 
 from nbframe.data import Attribute, Header
 from nbframe.errors import DataError, listed
 from nbframe.formats import limits
+from nbframe.formats.csv.names import column_names, holds_names, is_data, names_by_position
 from nbframe.formats.csv.numbers import Notation
-from nbframe.formats.csv.records import Record, cell_text, records, row_starts
+from nbframe.formats.csv.records import Record, records, row_starts
 from nbframe.formats.source import Block, Source
 
 SAMPLE_ROWS = 1000
@@ -34,9 +35,10 @@ class Layout(NamedTuple):
 def find_layout(source: Source, header: Header | None, names: Sequence[str] | None) -> Layout:
     """Look at the start of a source, and leave it at the first row of data."""
     block = _start(source, header, names)
-    if stated := re.match(rb'"?sep=([\t;,|])"?[;,]*\s*?[\r\n]', block.data):
+    if stated := re.match(rb"sep=([\t;,|])[;,]* *[\r\n]", block.data):
         block = block.part(1)
-    delimiter = stated[1].decode() if stated else _delimiter(block.part(0, TOP_LINES))
+    expected = len(names or (header.names if header else ()))
+    delimiter = stated[1].decode() if stated else _delimiter(block.part(0, TOP_LINES), expected)
     rows = list(islice(records(block, delimiter), SAMPLE_ROWS + TOP_LINES))
     filled = [row for row in rows if not row.is_blank]
     if not filled:
@@ -46,15 +48,15 @@ def find_layout(source: Source, header: Header | None, names: Sequence[str] | No
     cells = chain.from_iterable(row.cells for row in body[:SAMPLE_ROWS])
     notation = Notation.of(dict.fromkeys(cells), delimiter)
     try:
-        if (header or names) and not _holds_names(first, header, names, notation):
+        if (header or names) and not holds_names(first, header, names, notation):
             # With no header line to go by, only a line that cannot be a row is passed over.
             body = filled[_count_remarks(filled[:titles]) :]
-            found, start = list(names or _names_by_position(header, body)), body[0].line
+            found, start = list(names or names_by_position(header, body)), body[0].line
         else:
-            found = _column_names(first, body, header)
+            found = column_names(first, body[:SAMPLE_ROWS], header)
             later = (row.line for row in rows if row.line > first.line)
             start = next(later, block.first + block.size)
-            if not (header or names) and _is_data(first, body[:SAMPLE_ROWS], notation):
+            if not (header or names) and is_data(first, body[:TOP_LINES], notation):
                 raise DataError(
                     f"this line ({listed(found, 3)}) looks like data, not like the columns' "
                     "names. Add a header line, or give the names with names= or --names."
@@ -63,15 +65,10 @@ def find_layout(source: Source, header: Header | None, names: Sequence[str] | No
     except DataError as error:
         raise source.error(first.line, error) from None
     source.put_back([block.part(start - block.first)])
-    good = [row.cells for row in body[:SAMPLE_ROWS] if not row.problem and fits(row, len(found))]
+    good = [row.cells for row in body[:SAMPLE_ROWS] if not row.problem and row.fits(len(found))]
     sample: list[Sequence[str]] = list(islice(zip(*good, strict=False), len(found)))
     width = _usual(map(len, good)) if good else len(found)
     return Layout(delimiter, found, width, sample or [()] * len(found), notation)
-
-
-def fits(row: Record, count: int) -> bool:
-    """Tell whether a row has `count` cells, not counting empty ones after them."""
-    return len(row.cells) == count or (len(row.cells) > count >= _extent(row))
 
 
 def _start(source: Source, header: Header | None, names: Sequence[str] | None) -> Block:
@@ -108,11 +105,7 @@ def _usual(counts: Iterable[int]) -> int:
     return max(tally, key=lambda count: (tally[count], count))
 
 
-def _extent(row: Record) -> int:
-    return next((j for j in range(len(row.cells), 0, -1) if row.cells[j - 1].strip()), 0)
-
-
-def _delimiter(top: Block) -> str:
+def _delimiter(top: Block, expected_width: int) -> str:
     """Choose the delimiter that splits the most rows into the same number of cells."""
 
     def score(delimiter: str) -> int:
@@ -124,7 +117,7 @@ def _delimiter(top: Block) -> str:
             return 0
         table = widths[widths.index(width) :]
         agreeing = table.count(width)
-        if table != widths and not 1 < agreeing >= table.count(1):
+        if table != widths and width != expected_width and not 1 < agreeing >= table.count(1):
             return 0
         # The right delimiter also leaves quotes at the edges of cells.
         return 2 * max(agreeing - table.count(1), 0) + (row_starts(top, delimiter) is not None)
@@ -136,15 +129,15 @@ def _delimiter(top: Block) -> str:
 def _count_titles(rows: list[Record], blank_lines: set[int]) -> int:
     """Count the rows above the table: titles, export details and names of groups of columns."""
     width = _usual([len(row.cells) for row in rows if len(row.cells) > 1] or [1])
-    extent = _usual([_extent(row) for row in rows if len(row.cells) == width] or [1])
+    extent = _usual([row.extent for row in rows if len(row.cells) == width] or [1])
     if extent == 1:
-        extent = max(map(_extent, rows)) if width > 1 else 1
+        extent = max(row.extent for row in rows) if width > 1 else 1
     for index, row in enumerate(rows):
         used, opening = sum(map(bool, map(str.strip, row.cells))), row.cells[0].strip()
         remark = opening.startswith(("#", "%")) and len(row.cells) != width
         set_apart = opening.endswith(":") or row.line + 1 in blank_lines or used == 1
         sparse = 2 * used <= extent > 2
-        if not (remark or sparse or (set_apart and _extent(row) < extent)):
+        if not (remark or sparse or (set_apart and row.extent < extent)):
             return index
     return 0
 
@@ -152,66 +145,3 @@ def _count_titles(rows: list[Record], blank_lines: set[int]) -> int:
 def _count_remarks(titles: list[Record]) -> int:
     is_remark = (len(row.cells) == 1 or row.cells[0].startswith(("#", "%")) for row in titles)
     return next((index for index, remark in enumerate(is_remark) if not remark), len(titles))
-
-
-def _holds_names(
-    row: Record, header: Header | None, names: Sequence[str] | None, notation: Notation
-) -> bool:
-    cells = [cell_text(cell).casefold() for cell in row.cells[: _extent(row)]]
-    if any(
-        cells == [name.casefold() for name in given]
-        for given in (names or (), header.names if header else ())
-    ):
-        return True
-    if header is None:
-        return False
-    known = {name.casefold() for name in header.names}
-    if len(set(cells)) == len(cells) and known.issuperset(cells) and len(cells) >= len(known) - 1:
-        return True
-    labels = {label.casefold() for a in header.attributes for label in a.labels}
-    telling = {cell for cell in known.intersection(cells) - labels if not notation.reads(cell)}
-    return len(telling) >= (1 if len(known) <= 3 else 2)
-
-
-def _names_by_position(header: Header | None, body: list[Record]) -> list[str]:
-    assert header
-    names = list(header.names)
-    without_class = [name for j, name in enumerate(names) if j != header.class_index]
-    for candidate in (names, without_class):
-        if 2 * sum(fits(row, len(candidate)) for row in body) >= len(body):
-            return candidate
-    raise DataError(
-        body[0].problem
-        or f"this line does not name the attributes ({listed(names, 3)}), and its "
-        f"{len(body[0].cells)} columns cannot be those {len(names)} in order. Add a header "
-        "line, or give the names with names= or --names."
-    )
-
-
-def _column_names(first: Record, body: list[Record], header: Header | None) -> list[str]:
-    if first.problem:
-        raise DataError(first.problem)
-    count = min(max(map(_extent, [first, *body[:SAMPLE_ROWS]])), len(first.cells))
-    cells = enumerate(first.cells[:count], 1)
-    names = [cell_text(cell) if cell.strip() else f"column{j}" for j, cell in cells]
-    if header is None:
-        return names
-    absent = {name.casefold(): name for name in set(header.names).difference(names)}
-    return [n if n in header.positions else absent.pop(n.casefold(), n) for n in names]
-
-
-def _is_data(first: Record, body: list[Record], notation: Notation) -> bool:
-    """Tell whether the first row is like those below it."""
-    numbers, recurring = [], []
-    for j, cell in enumerate(map(str.strip, first.cells)):
-        below = {row.cells[j].strip() for row in body[:TOP_LINES] if j < len(row.cells)}
-        if notation.reads(cell):
-            numbers.append(notation.read(cell))
-        elif cell not in ("", "?"):
-            if cell not in below and 2 * sum(map(notation.reads, below)) > len(below):
-                return False
-            recurring.append(cell in below)
-    # Columns may be named by rising numbers, such as years or wavelengths.
-    rising = all(a < b for a, b in pairwise(numbers))
-    are_names = rising and (len(numbers) > 4 or all(number % 1 == 0 for number in numbers))
-    return not are_names or 2 * sum(recurring) > len(recurring) or bool(numbers and any(recurring))

@@ -84,6 +84,7 @@ def read_csv(source: Source, options: Options) -> Instances:
     """Read a source whole. A column that its first rows leave open is decided by all of them."""
     plan = _Plan(source, options, may_wait=True)
     data = plan.stream().read()
+    decided = {}
     for j in plan.waiting:
         written = [text or "" for text in data.column(j).tolist()]
         attribute, cells = plan.describe(j, written), Cells.of(written)
@@ -96,7 +97,8 @@ def read_csv(source: Source, options: Options) -> Instances:
             for row in converted.bad:
                 raise DataError(f"{data.place(row)}: {complaint(attribute.name, converted, row)()}")
             data.columns[j] = converted.values
-        data.header = data.header.replace({j: attribute})
+        decided[j] = attribute
+    data.header = data.header.replace(decided)
     return data
 
 

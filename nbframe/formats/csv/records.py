@@ -33,6 +33,15 @@ class Record(NamedTuple):
         """Whether it holds nothing but separators and spaces."""
         return not self.problem and not any(map(str.strip, self.cells))
 
+    @property
+    def extent(self) -> int:
+        """The number of cells up to the last one that is not empty."""
+        return next((j for j in range(len(self.cells), 0, -1) if self.cells[j - 1].strip()), 0)
+
+    def fits(self, count: int) -> bool:
+        """Tell whether it has `count` cells, not counting empty ones after them."""
+        return len(self.cells) == count or len(self.cells) > count >= self.extent
+
 
 def records(block: Block, delimiter: str) -> Iterator[Record]:
     """Split a block, as its rows are asked for."""

@@ -13,7 +13,7 @@ from nbframe.formats import columns
 from nbframe.formats.blocks import BlockReader
 from nbframe.formats.columns import NO_NUMBER, Cells, Converted
 from nbframe.formats.csv.cells import CellReader, Labels
-from nbframe.formats.csv.layout import Layout, fits
+from nbframe.formats.csv.layout import Layout
 from nbframe.formats.csv.records import Record, records, row_starts, whole_records
 from nbframe.formats.source import Block, Source
 
@@ -79,7 +79,7 @@ class RowReader(BlockReader):
         for row in records(block, self.delimiter):
             if row.is_blank:
                 continue
-            if row.problem or not fits(row, count):
+            if row.problem or not row.fits(count):
                 problems[row.line] = row.problem or _wrong_count(row, count, self.delimiter)
             else:
                 rows.append(row.cells[:count])

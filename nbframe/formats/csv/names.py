@@ -1,0 +1,82 @@
+"""Tell a header line from a row of data, and name the columns."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from nbframe.data import Header
+from nbframe.errors import DataError, listed
+from nbframe.formats.csv.numbers import Notation
+from nbframe.formats.csv.records import Record, cell_text
+
+
+def _key(name: str) -> str:
+    """Reduce a name to what `sepal_length`, `Sepal Length` and `Sepal.Length` have in common."""
+    return re.sub(r"(?<=[^\W\d])[ _.-]", "", name.casefold())
+
+
+def holds_names(
+    row: Record, header: Header | None, names: Sequence[str] | None, notation: Notation
+) -> bool:
+    """Tell whether a row is the header line of a file whose columns are known."""
+    cells = [_key(cell_text(cell)) for cell in row.cells[: row.extent]]
+    if any(
+        cells == [_key(name) for name in given]
+        for given in (names or (), header.names if header else ())
+    ):
+        return True
+    if header is None:
+        return False
+    known = {_key(name) for name in header.names}
+    if len(set(cells)) == len(cells) and known.issuperset(cells) and len(cells) >= len(known) - 1:
+        return True
+    labels = {_key(label) for a in header.attributes for label in a.labels}
+    telling = {cell for cell in known.intersection(cells) - labels if not notation.reads(cell)}
+    return len(telling) >= (1 if len(known) <= 3 else 2)
+
+
+def names_by_position(header: Header | None, body: list[Record]) -> list[str]:
+    """Take the columns to be the header's attributes in order, with or without the class."""
+    assert header
+    names = list(header.names)
+    without_class = [name for j, name in enumerate(names) if j != header.class_index]
+    for candidate in (names, without_class):
+        if 2 * sum(row.fits(len(candidate)) for row in body) >= len(body):
+            return candidate
+    raise DataError(
+        body[0].problem
+        or f"this line does not name the attributes ({listed(names, 3)}), and its "
+        f"{len(body[0].cells)} columns cannot be those {len(names)} in order. Add a header "
+        "line, or give the names with names= or --names."
+    )
+
+
+def column_names(first: Record, body: list[Record], header: Header | None) -> list[str]:
+    """Read the header line, with names spelt as in `header` and no empty columns at the end."""
+    if first.problem:
+        raise DataError(first.problem)
+    count = min(max(row.extent for row in [first, *body]), len(first.cells))
+    cells = enumerate(first.cells[:count], 1)
+    names = [cell_text(cell) if cell.strip() else f"column{j}" for j, cell in cells]
+    if header is None:
+        return names
+    present = set(names)
+    absent = {_key(name): name for name in header.names if name not in present}
+    return [n if n in header.positions else absent.pop(_key(n), n) for n in names]
+
+
+def is_data(first: Record, body: list[Record], notation: Notation) -> bool:
+    """Tell whether the first row is like those below it."""
+    numbers, recurring = [], []
+    for j, cell in enumerate(map(str.strip, first.cells)):
+        below = {row.cells[j].strip() for row in body if j < len(row.cells)}
+        if notation.reads(cell):
+            numbers.append(notation.read(cell))
+        elif cell not in ("", "?"):
+            if cell not in below and 2 * sum(map(notation.reads, below)) > len(below):
+                return False
+            recurring.append(cell in below)
+    # Columns may be named by rising numbers, such as years or wavelengths.
+    rising = all(a < b for a, b in pairwise(numbers))
+    are_names = rising and (len(numbers) > 4 or all(number % 1 == 0 for number in numbers))
+    return not are_names or 2 * sum(recurring) > len(recurring) or bool(numbers and any(recurring))
