@@ -1,0 +1,26 @@
+"""Plots, as matplotlib figures, and an evaluation as one HTML page."""
+
+try:
+    import matplotlib  # noqa: F401
+except ImportError as error:
+    raise ImportError(
+        "plots and the report page need matplotlib: pip install 'nbframe[plot]'", name="matplotlib"
+    ) from error
+
+from nbframe.report.attribute_plot import plot_attribute
+from nbframe.report.plots import (
+    plot_calibration,
+    plot_confusion_matrix,
+    plot_explanation,
+    plot_learning_curve,
+    plot_roc,
+)
+
+__all__ = [
+    "plot_attribute",
+    "plot_calibration",
+    "plot_confusion_matrix",
+    "plot_explanation",
+    "plot_learning_curve",
+    "plot_roc",
+]

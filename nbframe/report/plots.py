@@ -1,0 +1,209 @@
+"""Plots of evaluations and explanations."""
+
+from collections.abc import Mapping
+from itertools import cycle
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap, PowerNorm
+from matplotlib.ticker import EngFormatter, PercentFormatter
+
+from nbframe.arrays import Floats
+from nbframe.classifier.explanation import Explanation
+from nbframe.errors import DataError
+from nbframe.evaluation.metrics import Evaluation, ratio
+from nbframe.evaluation.online import OnlineEvaluation
+from nbframe.report.canvas import (
+    COLOURS,
+    INK,
+    MUTED,
+    PALE,
+    Plot,
+    add_legend,
+    class_colours,
+    draw_curves,
+    label_rows,
+    literal,
+    new_plot,
+    set_title,
+    short,
+)
+from nbframe.text import value_text
+
+_MOST_CONFUSED = 30
+_ROC_POINTS = 200
+_CALIBRATION_BINS = 10
+_BLUES = LinearSegmentedColormap.from_list("blues", ["white", COLOURS[0]])
+
+
+def plot_confusion_matrix(evaluation: Evaluation) -> Plot:
+    """Draw true against predicted classes, shaded by the share of the true class's rows.
+
+    Of more than 30 classes, it shows those that take part in the most mistakes.
+    """
+    matrix = evaluation.confusion_matrix
+    mistakes = matrix.sum(axis=0) + matrix.sum(axis=1) - 2 * matrix.diagonal()
+    kept = np.sort(np.argsort(-mistakes, kind="stable")[:_MOST_CONFUSED])
+    counts = matrix[np.ix_(kept, kept)]
+    shares = np.nan_to_num(ratio(counts, matrix.sum(axis=1)[kept, None]))
+    labels = [short(evaluation.classes[index], 20) for index in kept]
+    longest = max(map(len, labels), default=0)
+    side = max(3.0, 0.3 * len(kept))
+    slanted = longest * len(kept) > 11 * side
+    figure, axes = new_plot(
+        max(side + 0.7 + 0.08 * longest, 5.2), side + 0.9 + slanted * longest / 20
+    )
+    # The square root lets a few mistakes show beside a full diagonal.
+    axes.imshow(shares, _BLUES, PowerNorm(0.5, 0, 1), aspect="auto", interpolation="none")
+    for row, column in np.argwhere(counts > 0).tolist():
+        colour = "white" if shares[row, column] > 0.5 else INK
+        text = axes.text(column, row, _count(counts[row, column]), ha="center", va="center")
+        text.set(size=10 if len(kept) <= 6 else 7.5, color=colour, in_layout=False)
+    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    axes.set_xticks(range(len(kept)), labels, **literal(*labels), **slant)
+    label_rows(axes, labels)
+    axes.set(xlabel="Predicted class", ylabel="True class")
+    some = f": the {len(kept)} most confused of {len(matrix):,} classes"
+    set_title(axes, "Confusion matrix" + some * (len(kept) < len(matrix)))
+    return figure
+
+
+def _count(weight: float) -> str:
+    if weight < 999.5:
+        return f"{weight:.0f}" if weight >= 10 else f"{weight:.2g}"
+    return EngFormatter(sep="")(float(f"{weight:.3g}")) if weight >= 1e4 else f"{weight:.0f}"
+
+
+def plot_roc(evaluation: Evaluation) -> Plot:
+    """Draw each class's ROC curve against the rest. Among many, the weakest get the colours."""
+    predictions(evaluation)
+    areas = evaluation.roc_area
+    colours, pale = class_colours(-areas)
+    figure, axes = new_plot()
+    axes.plot([0, 1], [0, 1], color=MUTED, lw=0.8, ls=":")
+    curves = {index: _roc_curve(evaluation, index) for index in [*colours, *pale]}
+    names = [
+        f"{short(label)} ({area:.3f})"
+        for label, area in zip(evaluation.classes, areas, strict=True)
+    ]
+    add_legend(axes, draw_curves(axes, curves, colours, names), "lower right")
+    axes.set(xlabel="False positive rate", ylabel="True positive rate")
+    axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    set_title(axes, "ROC curves, with their areas" + "; the weakest in colour" * bool(pale))
+    return figure
+
+
+def _roc_curve(evaluation: Evaluation, index: int) -> tuple[Floats, Floats]:
+    hits, misses = (counts / counts[-1] for counts in evaluation.roc_counts(index))
+    # Both ends of each step along the curve are kept, so corners stay where they are.
+    after = (hits + misses).searchsorted(np.linspace(0, 2, _ROC_POINTS))
+    kept = np.union1d(after - 1, after).clip(0, len(hits) - 1)
+    return misses[kept], hits[kept]
+
+
+def plot_calibration(evaluation: Evaluation) -> Plot:
+    """Draw how often predictions were right against the probability that they were given.
+
+    Points below the diagonal are overconfident. The bars show where the rows are.
+    """
+    confidence, right, weights = predictions(evaluation)
+    bins = np.minimum(confidence * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(np.intp)
+    rows, claimed, found = (
+        np.bincount(bins, weights * each, _CALIBRATION_BINS) for each in (1, confidence, right)
+    )
+    used = np.flatnonzero(rows)
+    figure, axes = new_plot()
+    width = 1 / _CALIBRATION_BINS
+    bars = axes.bar((used + 0.5) * width, rows[used] / rows.sum(), 0.92 * width, color="#e4e8ed")
+    (ideal,) = axes.plot([0, 1], [0, 1], color=MUTED, lw=0.8, ls=":")
+    points = claimed[used] / rows[used], found[used] / rows[used]
+    (line,) = axes.plot(*points, "o-", color=COLOURS[0], lw=1.7, ms=5)
+    add_legend(axes, [(line, "right"), (ideal, "ideal"), (bars, "share of rows")], "upper left")
+    axes.set(xlabel="Probability of the predicted class", xlim=(0, 1.02), ylim=(-0.02, 1.02))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(PercentFormatter(1))
+    gap = float(ratio(np.abs(claimed - found).sum(), rows.sum()))
+    set_title(axes, f"Calibration: off by {100 * gap:.1f} points on average")
+    return figure
+
+
+def predictions(evaluation: Evaluation) -> tuple[Floats, Floats, Floats]:
+    """Return each row's top probability, whether it was right, and its weight if it has a class."""
+    probabilities, actual, weights = evaluation.probabilities, evaluation.actual, evaluation.weights
+    if probabilities is None or actual is None or weights is None:
+        raise DataError(
+            "this needs each row's probabilities, which the evaluation of a stream does not keep. "
+            "Evaluate a table: stream.read() gives one."
+        )
+    confidence = probabilities.max(axis=1)
+    right = (probabilities.argmax(axis=1) == actual) & (confidence > 0)
+    return confidence, right, weights * (actual >= 0)
+
+
+def plot_learning_curve(evaluation: OnlineEvaluation | Mapping[str, OnlineEvaluation]) -> Plot:
+    """Draw the recent accuracy of `prequential`: one run with its baselines, or several by name."""
+    runs = dict(evaluation) if isinstance(evaluation, Mapping) else {"model": evaluation}
+    if not runs or not all(isinstance(run, OnlineEvaluation) for run in runs.values()):
+        raise TypeError(
+            "a learning curve needs the result of prequential, or a mapping of several."
+        )
+    figure, axes = new_plot(7.5, 3.6)
+    entries = []
+    for (name, run), colour in zip(runs.items(), cycle(COLOURS)):
+        (line,) = axes.plot(run.curve["rows"], run.curve["window_accuracy"], color=colour, lw=1.5)
+        entries.append((line, f"{short(str(name))} ({run.accuracy:.1%})"))
+    baselines = [("majority", "majority class", "--"), ("repeat", "repeat last label", ":")]
+    for key, name, dashes in baselines if len(runs) == 1 else ():
+        recent = run.curve["rows"], run.curve[f"window_{key}_accuracy"]
+        (line,) = axes.plot(*recent, color=MUTED, lw=1, ls=dashes, zorder=1)
+        entries.append((line, f"{name} ({getattr(run, f'{key}_accuracy'):.1%})"))
+    add_legend(axes, entries)
+    axes.set_xlabel("Rows")
+    axes.set_ylim(max(axes.get_ylim()[0], -0.01), min(axes.get_ylim()[1], 1.01))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(axis="y", color=PALE, lw=0.5)
+    windows = " or ".join(f"{size:,}" for size in sorted({run.window for run in runs.values()}))
+    set_title(axes, f"Accuracy on the last {windows} rows (overall in brackets)")
+    return figure
+
+
+def plot_explanation(explanation: Explanation) -> Plot:
+    """Draw the evidence for the prediction against the runner-up. The bars add up to the odds."""
+    names, odds = zip(*explanation_terms(explanation, most=12), strict=True)
+    figure, axes = new_plot(6.5, 1.1 + 0.27 * len(names))
+    colours = [COLOURS[0] if term >= 0 else COLOURS[1] for term in odds]
+    bars = axes.barh(range(len(names)), bar_lengths(odds), 0.7, color=colours)
+    axes.bar_label(bars, list(map(signed, odds)), padding=3, size=8.5, color=INK)
+    axes.axvline(0, color=MUTED, lw=0.8)
+    label_rows(axes, names)
+    axes.set(xlim=(-1.35 if min(odds) < 0 else -0.05, 1.35), xticks=[], xlabel="Log odds")
+    axes.spines[:].set_visible(False)
+    winner, second = short(explanation.prediction, 20), short(explanation.runner_up, 20)
+    title = f"{winner} ({explanation.probabilities.max():.1%}) against {second}"
+    figure.suptitle(title, size=11, color=INK, **literal(title))
+    return figure
+
+
+def explanation_terms(explanation: Explanation, most: int) -> list[tuple[str, float]]:
+    """List the `most` telling attributes with their values, the sum of the rest, and the prior."""
+    ranked = explanation.ranked()
+    shown = ranked if len(ranked) <= most + 1 else ranked[:most]
+    terms = [
+        (f"{short(name)} = {short(value_text(explanation.values.get(name)))}", odds)
+        for name, odds in shown
+    ]
+    if rest := ranked[len(shown) :]:
+        terms.append((f"{len(rest):,} other attributes", sum(odds for _, odds in rest)))
+    return [*terms, ("prior", explanation.prior_log_odds)]
+
+
+def bar_lengths(odds: tuple[float, ...]) -> Floats:
+    """Scale log odds to between -1 and 1. Infinite ones, which rule a class out, reach the ends."""
+    terms = np.array(odds)
+    longest = np.abs(terms[np.isfinite(terms)]).max(initial=0) * (1 + np.isinf(terms).any())
+    lengths: Floats = np.nan_to_num(terms / (longest or 1)).clip(-1, 1)
+    return lengths
+
+
+def signed(odds: float) -> str:
+    """Write log odds briefly."""
+    return f"{odds:+z.2f}" if abs(odds) < 1e4 else f"{odds:+.3g}"
