@@ -13,6 +13,7 @@ import pyarrow as pa
 from nbframe.arrays import Floats, row_blocks
 from nbframe.data import Attribute, Instances, Stream
 from nbframe.errors import DataError, shown
+from nbframe.formats import limits
 from nbframe.formats.atomic import replacing
 from nbframe.formats.columns import objects
 from nbframe.formats.source import PACKED_SUFFIXES, PathOrFile
@@ -33,8 +34,16 @@ def writing(target: PathOrFile) -> Iterator[Callable[[str], object]]:
             if suffix == ".gz":
                 file = stack.enter_context(gzip.GzipFile("", "wb", 5, file, mtime=0))
         takes_text = isinstance(file, io.TextIOBase) or hasattr(file, "encoding")
+
+        def write(text: str) -> None:
+            data = text.encode()
+            lines = data.splitlines(keepends=True) if len(data) > limits.LINE_SEPARATORS else []
+            if any(len(x) > limits.LINE_SEPARATORS and limits.is_too_long(x) for x in lines):
+                raise DataError(f"a line to write {limits.TOO_LONG}. Shorten the long texts.")
+            file.write(text if takes_text else data)
+
         try:
-            yield file.write if takes_text else lambda text: file.write(text.encode())
+            yield write
         except UnicodeEncodeError as error:
             text = error.object[max(error.start - 20, 0) : error.end + 20]
             raise DataError(f"{shown(text)} cannot be written as {error.encoding}.") from None

@@ -169,12 +169,13 @@ class Source:
             block = Block.of(
                 data.removeprefix(codecs.BOM_UTF8) if self._line == 1 else data, self._line
             )
-            for line in np.flatnonzero(np.diff(block.bounds) > limits.LINE_BYTES)[:1]:
-                raise self._too_long(self._line + int(line))
+            for line in np.flatnonzero(np.diff(block.bounds) > limits.LINE_SEPARATORS).tolist():
+                if limits.is_too_long(block.part(line, line + 1).data):
+                    raise self._too_long(self._line + line)
         self._line += block.size
         self.bytes_read += len(data)
         # Each block has a cost for each column, so wide rows come in larger blocks.
-        self._size = min(max(BLOCK_BYTES, 500 * len(data) // block.size), 16 * BLOCK_BYTES)
+        self._size = min(max(BLOCK_BYTES, 500 * len(data) // block.size), 4 * BLOCK_BYTES)
         return block
 
     def _whole_lines(self) -> bytes:
@@ -245,10 +246,7 @@ class Source:
             raise DataError(f"{self.name}: the file cannot be read: {cause}.") from None
 
     def _too_long(self, line: int) -> DataError:
-        limit = f"{limits.LINE_BYTES >> 20} MB"
-        return self.error(
-            line, f"this line is longer than the limit of {limit}. Is it a data file?"
-        )
+        return self.error(line, f"this line {limits.TOO_LONG}. Is it a data file?")
 
 
 class _Lent(io.RawIOBase):

@@ -165,6 +165,8 @@ def test_limits_are_refused_under_a_memory_cap(tmp_path):
     strings = "".join(f"@attribute s{j} string\n" for j in range(5000))
     files = {
         "line.arff": (ARFF + "1" * (limits.LINE_BYTES + 1), ":5: this line is longer than"),
+        "full.arff": (ARFF + "ab," * (limits.LINE_BYTES // 3 - 1), ":5: this line is longer"),
+        "within.arff": (ARFF + "ab," * 2_900_000, ":5: this row has 2900000 values"),
         "quote.csv": ('x,k\n1,p\n"' + f"{'1' * 99_999}\n" * 400, ":3: a quote"),
         "wide.arff": ("@attribute a real\n" * (limits.ATTRIBUTES + 1), "more attributes than"),
         "wide.csv": ("a," * limits.ATTRIBUTES + "k\n", "more columns than"),

@@ -106,6 +106,8 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
         save_arff(stream_csv(as_file("x,k\n1,p\n2,p\nbad,p\n")), target)
     with pytest.raises(DataError, match="cannot be written as utf-8"):
         save_arff(Instances.from_arrays([[1]], ["\udcff"]), target)
+    with pytest.raises(DataError, match="a line to write is longer than the limit of 16 MB"):
+        save_csv(Instances.from_arrays([[1]], np.array(["p" * (16 << 20)], object)), target)
     with pytest.raises(DataError, match="cannot hold the bags of 'b'"):
         save_csv(arff("@attribute b relational\n@attribute v real\n@end b\n@data\n"), target)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("old", "precious")]

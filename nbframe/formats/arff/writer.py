@@ -38,8 +38,8 @@ def save_arff(data: Instances | Stream, target: PathOrFile) -> None:
             rows.writelines(_row_texts(data))
             write(_header_text(data.header))
             rows.seek(0)
-            while text := rows.read(1 << 20):
-                write(text)
+            while lines := rows.readlines(1 << 20):
+                write("".join(lines))
 
 
 def quote(text: str) -> str:

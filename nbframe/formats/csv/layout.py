@@ -16,7 +16,7 @@ from nbframe.formats.csv.records import Record, records, row_starts
 from nbframe.formats.source import Block, Source
 
 SAMPLE_ROWS = 1000
-SAMPLE_BYTES = 16 << 20
+SAMPLE_BYTES = 8 << 20
 TOP_LINES = 100
 PATIENCE_SECONDS = 0.5
 DELIMITERS = "\t;,|"  # In a tie, the one that is less often part of a value wins.
