@@ -50,6 +50,10 @@ class _Binder:
             labels, codes = labels_of(data, self._position(name))
             self.teaching: Mask = (codes == codes) & (self.weights > 0)
             self.classes = np.fmax(self._recoded(name, labels, codes), -1).astype(np.intp)
+            # Until a row with weight has brought a class in, weightless rows do not have it.
+            for index, new in enumerate(self.new_labels, len(schema.classes)):
+                earlier = self.classes[: new.row]
+                earlier[earlier == index] = -1
 
     def part(self, table: Table) -> DensePart | SparsePart:
         sources = [self._source(attribute) for attribute in table.attributes]

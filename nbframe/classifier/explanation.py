@@ -80,7 +80,7 @@ def explained_terms(matrix: Matrix, values: list[Array]) -> tuple[Floats, dict[s
         terms = table.log_terms(table.indexes, own)
         best = terms[with_rows].max(axis=0)
         # Terms are shown as the estimators gave them, unless their size would drown the rest.
-        offsets = np.where(best > SOUND, best, 0.0) * exponents
+        offsets = np.where(np.abs(best) < SOUND, best, 0.0) * exponents
         by_table.append(weighed(terms, exponents, matrix.floor, present) + offsets)
     total = sum((terms.sum(axis=1) for terms in by_table), np.zeros(len(weights)))
     if (total + prior)[with_rows].max() == -np.inf:  # The prior stands.

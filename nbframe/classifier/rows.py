@@ -1,8 +1,8 @@
 """How single rows meet a model."""
 
-import math
 import struct
 from collections.abc import Callable, Mapping, Sequence
+from math import hypot, nan
 from operator import getitem, itemgetter
 from typing import Any, NamedTuple
 
@@ -50,7 +50,8 @@ class RowCoder:
         self.holds_text = [table.attributes[0].kind == "string" for table in tables]
         self.slots = {name: slot for slot, name in enumerate([*numeric, *nominal])}
         self.allowed = schema.attributes.keys() | schema.ignore
-        self.width = len(self.slots) + 2
+        self._in_use = len(self.slots)
+        self.width = self._in_use + 2
         self._restricted = [
             pair for pair in zip(tables, self.spans, strict=True) if pair[0].restricted
         ]
@@ -59,45 +60,44 @@ class RowCoder:
         self._class_name, self._classes = schema.class_name, schema.classes
         self._pack = struct.Struct(f"{self.width}d").pack
 
-    def pack(self, row: dict[str, Any], weight: float | None) -> bytes | None:
-        """Pack a row for learning at a weight, or else for prediction, if it is plain."""
+    def pack(self, row: dict[str, Any], weight: float, learning: bool = True) -> bytes | None:
+        """Pack a row, if it is plain."""
         try:
             floats = self._numbers(row)
             if self._labels:
                 floats += tuple(map(getitem, self._labels, self._values(row)))
-            if weight is None:
-                floats += (0.0, 0.0)
-                spare = len(row) + 2 - self.width - (self._class_name in row)
-            else:
+            if learning:
                 floats += (self._classes[row[self._class_name]], weight)
-                spare = len(row) + 1 - self.width
                 if weight <= 0 or self._restricted:
                     return None
+            else:
+                floats += (0.0, 0.0)
             # One call finds all that is no number, missing, unknown or too large.
-            if not math.hypot(*floats) <= LARGEST or self.text_names:
+            if not hypot(*floats) <= LARGEST or self.text_names:
                 return None
         except (KeyError, TypeError, ValueError, OverflowError):
             return None
+        spare = len(row) != self._in_use + (learning or self._class_name in row)
         if spare and type(row) is dict and not row.keys() <= self.allowed:
             return None
         return self._pack(*floats)
 
     def query(self, row: dict[str, Any]) -> tuple[bytes, Sequence[str | None]]:
         """Check and copy any row for prediction."""
-        packed = self.pack(row, None)
-        return self.code(row, None)[:2] if packed is None else (packed, ())
+        packed = self.pack(row, 0.0, False)
+        return self.code(row, 0.0)[:2] if packed is None else (packed, ())
 
-    def code(self, row: Mapping[str, Any], weight: float | None, place: str | None = None) -> Row:
-        """Check and copy any row, for learning at a weight or else for prediction."""
+    def code(self, row: Mapping[str, Any], weight: float, place: str | None = None) -> Row:
+        """Check and copy any row. At no weight, it brings no labels."""
         try:
-            return self._code(row, None if weight is None else checked_weight(weight))
+            return self._code(row, checked_weight(weight))
         except DataError as error:
             place = (row.place if isinstance(row, Instance) else None) or place
             raise DataError(f"{place}: {error}" if place else str(error)) from None
 
-    def _code(self, row: Mapping[str, Any], weight: float | None) -> Row:
+    def _code(self, row: Mapping[str, Any], weight: float) -> Row:
         self._check_names(row)
-        floats = [math.nan] * (self.width - 2) + [-1.0, 0.0]
+        floats = [nan] * (self.width - 2) + [-1.0, 0.0]
         new: dict[str, Sequence[str]] = {}
         teaching = bool(weight) and not is_missing(row.get(self._class_name))
         for name, value in row.items():
@@ -116,7 +116,7 @@ class RowCoder:
                 index, new[name] = len(labels), [label_text(value)]
             if name != self._class_name:
                 floats[self.slots[name]] = index
-            elif index == index and weight is not None:
+            elif index == index:
                 floats[-2:] = index, weight
         for table, span in self._restricted if teaching else ():
             for at in np.flatnonzero(outside(table.estimator.support, np.array(floats[span])))[:1]:

@@ -11,8 +11,8 @@ from nbframe.classifier.matrix import Matrix
 from nbframe.estimators.tables.counts import NEGLIGIBLE
 from nbframe.estimators.tables.table import TILE, Table
 
-# Below this, a sum of logs has lost digits that other attributes' evidence needs.
-SOUND = -1e6
+# Past this size, a sum of logs has lost digits that other attributes' evidence needs.
+SOUND = 1e6
 # Scores this close are a tie, which the order of summing must not settle.
 _TIE = 1e-11
 
@@ -56,7 +56,7 @@ def weighed(terms: Floats, exponents: Floats, floor: float | None, present: Mask
 
 def is_sound(sums: Floats | None, present: Mask | None) -> bool:
     """Tell whether plain sums of terms need none of the care that `weighed` takes."""
-    return sums is not None and bool(_best(sums, present).min(initial=0) > SOUND)
+    return sums is not None and bool(np.abs(_best(sums, present)).max(initial=0) < SOUND)
 
 
 def summed(terms: Floats, exponents: Floats, floor: float | None, present: Mask | None) -> Floats:

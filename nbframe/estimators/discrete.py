@@ -76,10 +76,10 @@ class DiscreteTable(Table):
     def log_probabilities(self, attributes: Indexes, values: Array) -> Floats:
         return np.log(self.probabilities(attributes, values))
 
-    def log_sums(self, span: slice, values: Array, exponents: Floats) -> Floats:
+    def log_sums(self, span: slice, values: Array, exponents: Floats) -> Floats | None:
         if self._logs is None:
             if values.size < self.counts.shape[1] // 8:  # Too few to repay scoring every label.
-                return super().log_sums(span, values, exponents)
+                return None
             owners = self.indexes.repeat(np.diff(self.offsets))
             logs = self.log_probabilities(owners, np.arange(len(owners)) - self.offsets[owners])
             self._logs = np.concatenate([logs.T, np.zeros((1, len(self.classes)))])

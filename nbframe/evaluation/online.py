@@ -76,6 +76,7 @@ class Prequential:
         `position` is the stream's after it, which the model records.
         """
         with self.model.learner as learner:
+            had_classes = bool(learner.matrix.classes)
             probabilities = self.model.test_then_train(chunk)
             if position is not None:
                 learner.stream_position = position
@@ -85,7 +86,10 @@ class Prequential:
         self.rows += len(chunk)
         # A class that only weightless rows have had is not the model's.
         actual[actual >= probabilities.shape[1]] = -1
-        scored = slice(None) if actual.min(initial=0) >= 0 else actual >= 0
+        counted = actual >= 0
+        if not had_classes:  # Before its first class, a model predicts nothing.
+            counted &= probabilities.any(axis=1)
+        scored = slice(None) if counted.all() else counted
         if len(truth := actual[scored]):
             self._score(probabilities[scored], truth, chunk.weights[scored])
         return probabilities, actual
@@ -93,9 +97,6 @@ class Prequential:
     def _score(self, probabilities: Floats, actual: Indexes, weights: Floats) -> None:
         classes = probabilities.shape[1]
         predicted = probabilities.argmax(axis=1)
-        # A class that is new with its row was not predicted, though it wins among zeros.
-        blind = ~probabilities[np.arange(len(actual)), predicted].astype(bool)
-        predicted[blind] = (actual[blind] + 1) % classes
         self._confusion = padded(self._confusion, (classes, classes))
         self._confusion += confusion(predicted, actual, weights, classes)
         figures = [

@@ -179,16 +179,15 @@ class Table(ABC):
             terms[:, usable] = self.log_probabilities(owners, values[usable])
         return terms
 
-    def log_sums(self, span: slice, values: Array, exponents: Floats) -> Floats:
-        """Sum the terms of a tile times their exponents: classes by rows.
+    def log_sums(self, span: slice, values: Array, exponents: Floats) -> Floats | None:
+        """Sum the terms of a tile times their exponents, classes by rows, in some quicker way.
 
-        A part that all classes share may be left out.
+        A part that all classes share may be left out. None has the terms summed one by one.
         """
-        sums: Floats = exponents @ self.log_terms(self.indexes[span, None], values)
-        return sums
+        return None
 
     def sparse_log_sums(self, matrix: Sparse, exponents: Floats) -> Floats | None:
-        """Do as `log_sums` for sparse rows, or return None to have it done value by value."""
+        """Do as `log_sums` for sparse rows."""
         return None
 
     def replay(self, timeline: Timeline, values: Array) -> Floats:

@@ -1,0 +1,115 @@
+import copy
+
+import numpy as np
+import pytest
+
+import nbframe as nb
+from tests.making import HEADER, Exponential, assert_same, mixed, model_of, numbers
+
+
+def test_attributes_merge_by_name_and_the_other_model_is_left_alone():
+    rows = [{"a": 1.0, "k": "p"}, {"a": 3.0, "k": "q"}], [{"b": 2.0, "a": 7.0, "k": "q"}]
+    ours, theirs = (
+        nb.NaiveBayes()
+        .build_classifier(nb.Header.from_example(each[0], "k"))
+        .update_classifier(each)
+        for each in rows
+    )
+    before = str(theirs)
+
+    ours.merge(theirs)
+
+    assert ours.distributions["a"]["q"].describe()["mean"] == 5
+    assert ours.distributions["b"]["q"].describe()["weight"] == 1
+    assert str(theirs) == before
+
+
+def test_merging_with_itself_doubles_every_row():
+    data = mixed(0, rows=50)
+    model = model_of().build_classifier(data)
+
+    assert_same(model.merge(model), model_of().build_classifier(data).update_classifier(data), data)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"numeric": "kernel"}, "estimator of attribute 'a', NormalEstimator.* against Kernel"),
+        ({"estimators": {"b": "normal(shrinkage=0)"}}, "attribute 'b'.*shrinkage=0"),
+        ({"priors": "uniform"}, "priors"),
+        ({"ignore": "a"}, "ignore"),
+        ({"attribute_weights": {"a": 2}}, "attribute_weights"),
+        ({"half_life": 9}, "forgets"),
+        ({"numeric": Exponential}, r"'a' needs the method merge\(\), which Exponential"),
+    ],
+)
+def test_models_that_differ_are_refused_by_name(options, message):
+    ours, theirs = (nb.NaiveBayes(**each).build_classifier(HEADER) for each in ({}, options))
+
+    with pytest.raises((nb.DataError, nb.EstimatorError), match=message):
+        ours.merge(theirs)
+
+
+def test_a_model_that_forgets_cannot_unlearn():
+    with pytest.raises(nb.DataError, match="forgets"):
+        nb.NaiveBayes(half_life="auto").build_classifier(HEADER).unlearn({"k": "p"})
+
+
+@pytest.mark.parametrize(
+    ("family", "row", "weight", "name"),
+    [
+        ("normal", {"k": "p"}, 9, "k"),
+        ("normal", {"k": "s"}, 1, "k"),
+        ("normal", {"k": "p", "tint": "plum"}, 1, "tint"),
+        ("normal", {"k": "p", "a": 1.0, "note": "yew"}, 1, "note"),
+        ("normal", {"k": "p", "a": 50.0}, 1, "a"),
+        ("normal", {"k": "q", "a": 50.0}, 1, "a"),
+        ("normal", {"k": "p", "b": 1.0}, 1, "b"),
+        ("kernel", {"k": "p", "a": 1.5}, 1, "a"),
+        ("poisson", {"k": "p", "a": 50.0}, 1, "a"),
+        ("bernoulli", {"k": "q", "a": 0.0}, 1, "a"),
+    ],
+)
+def test_removing_what_was_never_added_changes_nothing(family, row, weight, name):
+    rows = [
+        {"a": a, "tint": "teal", "note": "ash", "k": k}
+        for a, k in zip([1, 2, 4, 5], "pppq", strict=True)
+    ]
+    model = model_of(family).build_classifier(HEADER).update_classifier(rows)
+    before = copy.deepcopy(model)
+
+    with pytest.raises(nb.DataError, match=f"cannot unlearn: .*'{name}'"):
+        model.unlearn(row, weight)
+
+    assert str(model) == str(before)
+
+
+@pytest.mark.parametrize(
+    ("family", "typo"), [("normal", 1e9), ("normal", 1e7), ("exponential", 1e15)]
+)
+@pytest.mark.parametrize("classes", ["ab", "aa"])
+def test_a_typo_that_rounded_the_rest_away_says_to_rebuild(family, typo, classes):
+    data = numbers(np.random.default_rng(0).normal(1, 0.1, 50), classes * 25)
+    model = model_of(family).build_classifier(data).update_classifier({"x0": typo, "class": "a"})
+
+    with pytest.raises(nb.DataError, match=r"'x0' has lost .* Rebuild"):
+        model.unlearn({"x0": typo, "class": "a"})
+
+
+@pytest.mark.parametrize("constant", [0.0, 0.1, 7.0])
+def test_a_column_is_constant_again_without_its_odd_value(constant):
+    data = numbers([constant] * 9 + [constant + 3.3], "aaaaaabbba")
+    model = nb.NaiveBayes().build_classifier(data).unlearn(data[9])
+
+    for query in (constant, 50.0):
+        assert model.distribution_for_instance({"x0": query}) == pytest.approx([7 / 11, 4 / 11])
+
+
+def test_a_sliding_window_stays_exact():
+    random = np.random.default_rng(1)
+    data = numbers(random.normal(1e4, 1, 600), "ab" * 300, random.uniform(0.1, 1, 600))
+    model, rows = nb.NaiveBayes().build_classifier(data[:20]), list(data)
+    for old, new in zip(rows, rows[20:], strict=False):
+        model.update_classifier(new).unlearn(old)
+
+    assert_same(model, nb.NaiveBayes().build_classifier(data[-20:]), data, 1e-7)
