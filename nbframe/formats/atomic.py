@@ -1,6 +1,7 @@
 """Replace a file whole, or not at all."""
 
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
@@ -16,7 +17,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         return
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
-    draft = os.path.join(folder, f".{name[:50]}.{os.urandom(4).hex()}.tmp")
+    draft = os.path.join(folder, f"{_draft_prefix(name)}{os.urandom(4).hex()}.tmp")
     try:
         with open(draft, "xb") as file:
             with suppress(FileNotFoundError):
@@ -37,3 +38,15 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def drafts(path: str | os.PathLike[str]) -> list[str]:
+    """List the unfinished replacements of `path`, such as a killed process leaves behind."""
+    folder, name = os.path.split(os.path.realpath(path))
+    prefix = _draft_prefix(name)
+    return [os.path.join(folder, each) for each in os.listdir(folder) if each.startswith(prefix)]
+
+
+def _draft_prefix(name: str) -> str:
+    # Cut to fit the file system; the checksum tells long names apart.
+    return f".{name[:50]}.{zlib.crc32(os.fsencode(name)):08x}."

@@ -46,7 +46,9 @@ def write_delimited(data: Instances | Stream, target: PathOrFile, delimiter: str
                     f"{table.place(row)}: the row's weight is {table.weights[row]:g}, and CSV "
                     "has no place for weights. Save as ARFF."
                 )
-            cells = [_cells(a, table.column(j)) for j, a in enumerate(table.header.attributes)]
+            cells = [
+                column_cells(a, table.column(j)) for j, a in enumerate(table.header.attributes)
+            ]
             # A row of empty cells would be read as no row at all.
             empty = delimiter * (len(cells) - 1)
             rows = map(delimiter.join, zip(*cells, strict=True))
@@ -61,7 +63,8 @@ def _exact_cell(text: str) -> str:
     return _quoted(guarded(text)) if is_changed_by_reading(text) else csv_cell(text)
 
 
-def _cells(attribute: Attribute, column: Array) -> list[str]:
+def column_cells(attribute: Attribute, column: Array) -> list[str]:
+    """Write a stored column as cells that read back unchanged."""
     if attribute.kind == "numeric":
         return number_texts(column, missing="")
     if attribute.kind == "date":
