@@ -1,0 +1,71 @@
+"""Predictions as CSV on standard output, formatted and flushed a chunk at a time."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from nbframe.arrays import Floats, Indexes
+from nbframe.classifier.explanation import Explanation
+from nbframe.cli.output import printable
+from nbframe.data import Header, Instances
+from nbframe.formats.csv.writer import column_cells, csv_cell
+from nbframe.text import one_line
+
+
+class Answers:
+    """A table whose first columns are those of the data that are kept."""
+
+    def __init__(self, header: Header, keep: Sequence[str], names: Iterable[str]) -> None:
+        self._kept = list(map(header.position, keep))
+        self._classes: list[str] = []
+        distinct: dict[str, None] = {}
+        for name in (*keep, *names):
+            while name in distinct:  # A class may be called "prediction", or as a kept column is.
+                name += "_"
+            distinct[name] = None
+        _write(",".join(map(csv_cell, distinct)) + "\n")
+
+    def labels(self, classes: Sequence[str], indexes: Indexes) -> list[str]:
+        """Spell the classes that have these indexes, with an empty cell for -1."""
+        self._classes += map(csv_cell, classes[len(self._classes) :])
+        cells: list[str] = np.array([*self._classes, ""], object).take(indexes).tolist()
+        return cells
+
+    def write(self, chunk: Instances, *columns: Sequence[str]) -> None:
+        """Write a line for each of the chunk's rows."""
+        attributes = chunk.header.attributes
+        kept = [column_cells(attributes[j], chunk.column(j)) for j in self._kept]
+        _write("\n".join(map(",".join, zip(*kept, *columns, strict=True))) + "\n")
+
+
+def number_cells(numbers: Floats) -> list[str]:
+    """Write each row of a matrix as cells, in the fewest digits that read back the same."""
+    # Built from buffers, since pyarrow imports pandas when it is handed a numpy array.
+    buffers = map(pa.py_buffer, np.ascontiguousarray(numbers.T))
+    columns = [pa.Array.from_buffers(pa.float64(), len(numbers), [None, each]) for each in buffers]
+    text = pa.BufferOutputStream()
+    table = pa.Table.from_arrays(columns, [""] * len(columns))
+    csv.write_csv(table, text, csv.WriteOptions(include_header=False))
+    lines: list[str] = text.getvalue().to_pybytes().decode().splitlines()
+    return lines
+
+
+def explanation_cells(explanation: Explanation) -> str:
+    """Write the runner-up, and the log odds against it: by attribute, largest first, then prior."""
+    terms = [*explanation.ranked(), ("(prior)", explanation.prior_log_odds)]
+    evidence = "; ".join(f"{one_line(name)} {odds:+.6g}" for name, odds in terms)
+    return f"{csv_cell(explanation.runner_up)},{csv_cell(evidence)}"
+
+
+def _write(text: str) -> None:
+    if sys.stdout.isatty():
+        text = printable(text)
+    # Past Python's buffer: what a signal leaves in there would block the exit on a full pipe.
+    file: Any = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer)
+    rest = memoryview(text.encode(errors="backslashreplace"))
+    while rest:
+        rest = rest[file.write(rest) or 0 :]

@@ -1,0 +1,103 @@
+"""What holds for every command: lazy loading, plain warnings, and errors as one message."""
+
+import gc
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+import click
+
+from nbframe.cli.output import note, printable
+from nbframe.errors import DataError, DataWarning, EstimatorError
+
+COMMANDS = [
+    *("evaluate", "info", "train", "update", "merge", "predict", "stream"),
+    *("show", "convert", "estimators", "weka"),
+]
+
+
+class Program(click.Group):
+    """The group of all commands."""
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        """Run as a process of its own, which may change the interpreter's settings."""
+        # Imports make many objects and no garbage, so collecting during them or at exit is waste.
+        gc.set_threshold(100_000)
+        if reconfigure := getattr(sys.stdout, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+        try:
+            return self.main(*arguments, **options)
+        finally:
+            gc.freeze()
+            _drop_unwritable_output()
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"nbframe.cli.{cmd_name}"), cmd_name)
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _plain_errors():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _plain_errors(), _plain_warnings():
+            return super().invoke(ctx)
+
+
+def error_text(error: BaseException) -> str:
+    """Word an error for a person."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return "there is not enough memory." if isinstance(error, MemoryError) else str(error)
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except click.UsageError as error:
+        error.exit_code = 1  # type: ignore[misc]
+        raise
+    except BrokenPipeError:
+        raise  # The reader has seen enough, and click ends quietly.
+    except KeyboardInterrupt:
+        note("Interrupted.")
+        raise click.exceptions.Exit(128 + signal.SIGINT) from None
+    except (DataError, EstimatorError, ImportError, MemoryError, OSError) as error:
+        text = " ".join([error_text(error), *getattr(error, "__notes__", ())])
+        raise click.ClickException(printable(text)) from None
+
+
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    seen, show_other = set[str](), warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any) -> None:
+        if not issubclass(category, DataWarning):
+            show_other(message, category, *place)
+        elif (text := str(message)) not in seen:
+            seen.add(text)
+            note(f"Warning: {text}")
+
+    with warnings.catch_warnings(action="always", category=DataWarning):
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield
+
+
+def _drop_unwritable_output() -> None:
+    """Keep Python from reporting, as it exits, a failed write that has been dealt with."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

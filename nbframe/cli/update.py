@@ -1,0 +1,42 @@
+"""`nbframe update`."""
+
+from typing import Any
+
+import click
+
+from nbframe.cli.files import locked_model
+from nbframe.cli.options import bad_rows_option, data_options, plugin_option, relabel_option
+from nbframe.cli.output import counted, say
+from nbframe.errors import listed
+
+
+@click.command()
+@click.argument("path", metavar="MODEL")
+@click.argument("data", nargs=-1, required=True)
+@plugin_option
+@data_options
+@relabel_option
+@bad_rows_option
+def update(path: str, data: tuple[str, ...], **options: Any) -> None:
+    """Teach a saved model more rows.
+
+    The model keeps its settings, and takes in new labels and classes. If anything fails, the
+    model file stays as it was.
+
+    \b
+    Example:
+      nbframe update churn.json today.csv
+    """
+    from nbframe import load_model
+    from nbframe.cli import learning
+    from nbframe.cli.models import saved_text
+    from nbframe.cli.reading import Reader
+
+    with locked_model(path, data, must_exist=True):
+        model = load_model(path)
+        known = len(model.classes)
+        with learning.then_saved(model, path), Reader(options) as reader:
+            rows = learning.update(model, reader, data)
+    say(f"Read {counted(rows, 'row')}. {saved_text(model, path)}")
+    if new := model.classes[known:]:
+        say(f"New classes: {listed(new)}.")

@@ -1,0 +1,76 @@
+import gzip
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+import nbframe as nb
+from tests.cli.helpers import refusal, run, write
+
+
+def figures(line, stdin=None):
+    return json.loads(run(f"evaluate {line} --json", stdin).stdout)
+
+
+def test_text_names_the_class():
+    expected = nb.cross_validate(nb.NaiveBayes(), nb.load_arff("iris.arff"))
+    result = run("evaluate iris.arff")
+    assert (result.stdout, result.stderr) == (f"{expected}\n", "")
+    assert "'species'" in result.stdout
+    assert "nbframe weka" in " ".join(run("evaluate --help").stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("flags", "settings"),
+    [
+        ("--numeric kernel", {"numeric": "kernel"}),
+        ("--ignore windy --ignore outlook", {"ignore": ["windy", "outlook"]}),
+        ("--priors uniform", {"priors": "uniform"}),
+        ("--priors 'yes=0.1, no=.9'", {"priors": {"yes": 0.1, "no": 0.9}}),
+        ("--estimator 'humidity=binned(width=5)'", {"estimators": {"humidity": "binned(5)"}}),
+        ("--attribute-weights learn", {"attribute_weights": "learn"}),
+        ("--attribute-weights windy=2", {"attribute_weights": {"windy": 2}}),
+        ("--half-life 3", {"half_life": 3}),
+    ],
+)
+def test_model_options_are_pythons(flags, settings):
+    expected = nb.cross_validate(nb.NaiveBayes(**settings), nb.load_arff("weather.arff"), 3, 7)
+    assert figures(f"weather.arff --folds 3 --seed 7 {flags}") == expected.to_dict()
+
+
+def test_compressed_data_on_standard_input():
+    assert figures("-", gzip.compress(Path("iris.arff").read_bytes())) == figures("iris.arff")
+
+
+def test_csv_options():
+    rows = "pâle,1,-99,a b\nfoncé,2,4,c d\npâle,1,5,a\n" * 2
+    Path("bare.csv").write_bytes(rows.encode("cp1252"))
+    flags = "--names k,n,x,t --class k --nominal n --string t --missing -99 --encoding cp1252"
+    lines = [line.split() for line in run(f"info bare.csv {flags}").stdout.splitlines()]
+    assert ["n", "nominal", "1,", "2", "0", "2"] in lines
+    assert ["x", "numeric", "4", "to", "5,", "mean", "4.5", "2", "2"] in lines
+    assert ["t", "string", "0", "3"] in lines
+    assert figures(f"bare.csv --folds 2 {flags}")["classes"] == ["pâle", "foncé"]
+
+
+def test_labels_that_hold_an_equals_sign():
+    write("train.csv", "x,k\n1,<=50K\n2,<=50K\n8,>50K\n9,>50K\n")
+    write("test.csv", "k,x\n<=50K.,1\n>50K.,9\n")
+    line = "train.csv --test test.csv --priors '<=50K=0.7,>50K=0.3'"
+    assert "--relabel" in refusal(f"evaluate {line}")
+    assert figures(f"{line} --relabel '<=50K.=<=50K' --relabel '>50K.=>50K'")["correct"] == 2
+    assert "matches no class" in run("evaluate iris.arff --relabel setos=s").stderr
+
+
+def test_report_is_written_and_may_be_replaced():
+    pytest.importorskip("matplotlib")
+    write("page.html", "<!DOCTYPE html>\n<html>old")
+    run("evaluate weather.arff --report page.html")
+    assert "humidity" in Path("page.html").read_text(encoding="utf-8")
+
+
+def test_report_without_matplotlib_is_refused_before_reading(monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    monkeypatch.delitem(sys.modules, "nbframe.report", raising=False)
+    assert "nbframe[plot]" in refusal("evaluate none.arff --report page.html")

@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+
+import nbframe as nb
+from tests.cli.helpers import refusal, run, table, trained, write
+
+
+def test_probabilities_are_exact():
+    run("train penguins.arff -o m.json")
+    head, *rows = table(run("predict m.json penguins.arff").stdout)
+    model, data = nb.load_model("m.json"), nb.load_arff("penguins.arff")
+    assert head == ["prediction", *model.classes]
+    assert [row[0] for row in rows] == model.classify_instances(data)
+    written = np.array([row[1:] for row in rows], float)
+    assert np.array_equal(written, model.distributions_for_instances(data))
+
+
+def test_kept_cells_stay_as_written_and_no_cell_is_a_formula():
+    write("train.csv", "id,x,k\n1,1,=1+1\n2,2,=1+1\n3,8,prediction\n4,9,prediction\n")
+    write("new.csv", 'note,x,id\n"@a,\nb",1,007\n,9,12345678901234567890\nc,9,A17\n')
+    run("train train.csv -o m.json --ignore id")
+    rows = table(run("predict m.json new.csv --keep id --keep note").stdout)
+    assert rows[0] == ["id", "note", "prediction", "'=1+1", "prediction_"]
+    assert [row[:3] for row in rows[1:]] == [
+        ["007", "'@a,\nb", "'=1+1"],
+        ["12345678901234567890", "", "prediction"],
+        ["A17", "c", "prediction"],
+    ]
+
+
+def test_evidence_adds_up_to_the_odds():
+    run("train weather.arff -o m.json")
+    head, *rows = table(run("predict m.json weather.arff --explain").stdout)
+    model = trained("weather.arff")
+    for cells, instance in zip(rows, nb.load_arff("weather.arff"), strict=True):
+        row = dict(zip(head, cells, strict=True))
+        names, odds = zip(*(term.split() for term in row["evidence"].split("; ")), strict=True)
+        assert list(names[:-1]) == [name for name, _ in model.explain(instance).ranked()]
+        expected = np.log(float(row[row["prediction"]]) / float(row[row["runner_up"]]))
+        assert sum(map(float, odds)) == pytest.approx(expected, abs=1e-4)
+
+
+def test_unfit_data_is_refused_before_any_output():
+    run("train iris.arff -o m.json")
+    result = run("predict m.json weather.arff", code=1)
+    assert not result.stdout and "weather.arff: the model needs" in result.stderr
+    assert "Did you mean 'species'" in refusal("predict m.json iris.arff --keep specie")
+
+
+@pytest.mark.parametrize(
+    "command", [("predict", "m.json", "-"), ("stream", "-", "--model", "m.json", "--predictions")]
+)
+def test_each_row_on_a_pipe_is_answered_at_once(start, command):
+    write("train.csv", "x,k\n1,low\n2,low\n8,high\n9,high\n")
+    run("train train.csv -o m.json")
+    process = start(*command)
+    print("x,k", file=process.stdin, flush=True)
+    assert process.stdout.readline().startswith("prediction,")
+    for row, answer in [("1,?", "low,"), ("9,?", "high,")]:
+        print(row, file=process.stdin, flush=True)
+        assert process.stdout.readline().startswith(answer)
+    process.stdin.close()
+    assert process.wait() == 0

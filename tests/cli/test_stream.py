@@ -1,0 +1,116 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import nbframe as nb
+from tests.cli.helpers import (
+    assert_same_model,
+    numbered_rows,
+    refusal,
+    rows_learned,
+    run,
+    table,
+    trained,
+    write,
+)
+
+
+def test_figures_and_curve_are_pythons():
+    expected = nb.prequential(nb.NaiveBayes(half_life="auto"), nb.stream_arff("drift.arff"), 200)
+    for _ in range(2):  # The second replaces the first one's curve.
+        result = run("stream drift.arff --half-life auto --window 200 --curve c.csv --json")
+    extra = {"bad_rows": 0, "stream_position": 3000}
+    assert json.loads(result.stdout) == expected.to_dict() | extra
+    head, *rows = table(Path("c.csv").read_text())
+    assert head == list(expected.curve)
+    np.testing.assert_allclose(np.array(rows, float).T, list(expected.curve.values()))
+
+
+def test_predictions_are_the_loops_as_classes_appear():
+    head = "@relation r\n@attribute x real\n@attribute k {a}\n@data\n"
+    write("first.arff", head + "1,a\n2,a\n")
+    write("more.csv", "id,x,k\nr1,8,b\nr2,9,b\nr3,8.5,?\nr4,1,c\n")
+    run("train first.arff -o m.json")
+    result = run("stream more.csv --model m.json --predictions --keep id")
+    names, *rows = table(result.stdout)
+    assert names == ["id", "prediction", "probability", "actual"]
+    model = trained("first.arff")
+    for row, (x, label) in zip(rows, [(8, "b"), (9, "b"), (8.5, None), (1, "c")], strict=True):
+        assert (row[1], row[3]) == (model.classify_instance({"x": x}), label or "")
+        assert float(row[2]) == pytest.approx(model.distribution_for_instance({"x": x}).max())
+        model.update_classifier({"x": x, "k": label})
+    assert "Accuracy" in result.stderr
+    assert rows_learned("m.json") == 5
+
+
+def test_a_model_without_classes_predicts_nothing():
+    write("new.csv", "x,k\n1,?\n2,?\n")
+    result = run("stream new.csv --class k --predictions")
+    assert table(result.stdout)[1:] == [["", "0", ""]] * 2
+    assert "No row had a class" in result.stderr
+
+
+@pytest.mark.parametrize("bad", ["oops,1,loud,ok", "1e200,1,loud,ok"])
+def test_a_bad_row_saves_and_no_row_is_learned_twice(bad):
+    lines = Path("drift.arff").read_text().splitlines()
+    lines.insert(lines.index("@data") + 1235, bad)
+    write("bad.arff", "\n".join(lines))
+    line = "stream bad.arff --model m.json --half-life 50 --checkpoint-every 500"
+    message = refusal(line)
+    assert "1234 rows were learned" in message and "--skip 1234 " in message
+    assert "--skip 1234 " in run("show m.json").stdout
+    assert "skipped 1 bad row." in run(f"{line} --skip 1234 --skip-bad-rows").stderr
+    run(f"{line} --skip saved")
+    assert nb.load_model("m.json").stream_position == 3001
+    assert_same_model("m.json", trained("drift.arff", half_life=50), nb.load_arff("drift.arff"))
+
+
+def test_only_a_stream_moves_the_position():
+    write("rows.csv", numbered_rows(10))
+    run("train rows.csv -o m.json")
+    run("stream rows.csv --model m.json --skip saved")
+    assert rows_learned("m.json") == 20
+    write("few.csv", numbered_rows(4))
+    run("update m.json few.csv")
+    run("train few.csv -o other.json")
+    run("merge other.json m.json -o m.json")
+    run("merge m.json other.json -o new.json")
+    assert "only 4 rows" in run("stream few.csv --model m.json --skip saved").stderr
+    assert [nb.load_model(path).stream_position for path in ("m.json", "new.json")] == [10, 0]
+    assert "got to row 10" in run("stream few.csv --model m.json").stderr
+
+
+def test_many_bad_rows_are_counted_but_not_all_shown():
+    write("rows.csv", numbered_rows(100) + "1,2,3\n" * 30)
+    result = run("stream rows.csv --skip-bad-rows --json")
+    assert json.loads(result.stdout)["bad_rows"] == 30
+    assert len(result.stderr.splitlines()) == 12
+
+
+@pytest.mark.parametrize(
+    "flag",
+    [
+        "--half-life 9",
+        "--numeric kernel",
+        "--ignore heat",
+        "--priors uniform",
+        "--estimator heat=kernel",
+        "--attribute-weights heat=2",
+        "--class sound",
+    ],
+)
+def test_options_must_match_a_resumed_model(flag):
+    run("stream drift.arff --skip 2990 --model plain.json")
+    assert flag.split()[0] in refusal(f"stream drift.arff --model plain.json {flag}")
+    for start in (2990, 2995):
+        run(f"stream drift.arff --skip {start} --model own.json {flag}")
+    assert rows_learned("own.json") > 9
+
+
+def test_a_plugins_error_keeps_the_last_checkpoint(plugin):
+    write("rows.csv", numbered_rows(40))
+    line = "stream rows.csv --model m.json --checkpoint-every 10 --numeric my_plugin:Failing"
+    assert "--skip 20 " in refusal(line)
+    assert rows_learned("m.json") == 20
