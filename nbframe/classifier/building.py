@@ -1,7 +1,5 @@
 """Making a learner from a whole table, for the settings that need to see it first."""
 
-from functools import partial
-
 import numpy as np
 
 from nbframe.classifier.binding import labels_of
@@ -31,7 +29,7 @@ def build_from_table(options: Options, data: Instances) -> Learner:
             name = shown(learner.schema.class_name)
             raise DataError(f"priors names {listed(unknown)}, but {name} has {listed(classes)}.")
     if options.attribute_weights == "learn":
-        learner.weigh(learn_weights(partial(_trained, options), data), FLOOR)
+        learner.weigh(learn_weights(learner, _trained, data), FLOOR)
     return learner
 
 

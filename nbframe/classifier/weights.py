@@ -1,74 +1,134 @@
 """Learning a weight for each attribute, so that correlated ones are not counted twice."""
 
 from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
 
+import attrs
 import numpy as np
 
 from nbframe.arrays import Floats, Indexes
 from nbframe.classifier.binding import bind, labels_of
 from nbframe.classifier.learner import Learner
-from nbframe.classifier.scoring import present_classes, quietly, weighed
+from nbframe.classifier.options import Options
+from nbframe.classifier.scoring import present_classes, quietly, table_scores, weighed
 from nbframe.data import Instances
+from nbframe.estimators.tables.counts import NEGLIGIBLE
+
+Build: TypeAlias = Callable[[Options, Instances], Learner]
 
 FLOOR = 12.0
 _FOLDS = 5
 _PENALTY = 3.0
+_TEMPERATURE_PENALTY = 0.5
+_FORGOTTEN = 1e-3
 _MOST_ROWS = 20_000
 _MOST_TERMS = 10_000_000
+_FEWEST_DENSE_ROWS, _FEWEST_SPARSE_ROWS = 200, 2000
 
 
-def learn_weights(build: Callable[[Instances], Learner], data: Instances) -> dict[str, float]:
-    """Fit the weights that best predict rows which the estimators have not seen."""
-    classes = labels_of(data, data.header.class_index or 0)[1]
-    rows = np.flatnonzero((classes == classes) & (data.weights > 0))
-    rows = np.random.default_rng(0).permutation(rows)[:_MOST_ROWS]
-    rows = rows[np.argsort(classes[rows], kind="stable")]
-    held_out = [_held_out_terms(build, data, rows, fold) for fold in range(min(_FOLDS, len(rows)))]
-    if len(rows) < 2 or not held_out[0][0]:
+class HeldOut(NamedTuple):
+    """What estimators said of rows that they had not learned. Rows are the last axis."""
+
+    #: Attributes by classes by rows. The last "attribute" is the sum of those not named.
+    terms: Floats
+    log_priors: Floats
+    classes: Indexes
+    weights: Floats
+
+
+def learn_weights(learner: Learner, build: Build, data: Instances) -> dict[str, float]:
+    """Fit the weights under which a learner of this data best predicts rows it has not seen."""
+    names, rows = affordable(learner, data)
+    held_out = held_out_terms(learner, build, data, names, rows) if names else None
+    if held_out is None:
         return {}
-    terms, priors, truth, weights = (
-        np.concatenate([fold[i] for fold in held_out], axis=-1) for i in range(1, 5)
-    )
-    return dict(zip(held_out[0][0], _fit(terms, priors, truth, weights).tolist(), strict=True))
+    *own, others = _fit(held_out).tolist()
+    return dict.fromkeys(learner.matrix.places, others) | dict(zip(names, own, strict=True))
+
+
+def affordable(learner: Learner, data: Instances) -> tuple[list[str], int]:
+    """Choose the attributes to look at one by one, and on how many rows, in bounded memory.
+
+    Rows give way first. Then attributes do: in sparse data, those that are most often 0.
+    """
+    names, budget = list(learner.matrix.places), _MOST_TERMS // max(len(learner.matrix.classes), 1)
+    fewest = _FEWEST_SPARSE_ROWS if data.is_sparse else _FEWEST_DENSE_ROWS
+    rows = max(min(max(budget // max(len(names), 1), fewest), _MOST_ROWS, len(data)), 1)
+    if data.is_sparse and len(names) * rows > budget:
+        stored = np.bincount(data.matrix.indices, minlength=len(data.header.attributes))
+        stored[list(data.columns)] = len(data)
+        names.sort(key=lambda name: -stored[data.header.positions[name]])
+    return names[: max(budget // rows, 1)], rows
+
+
+def held_out_terms(
+    learner: Learner, build: Build, data: Instances, names: list[str], most_rows: int
+) -> HeldOut | None:
+    """Score a sample of the data in inner folds, or return None if it has too few rows."""
+    # Given priors tell of the rows to come. With them, the fit would try to undo them.
+    options = attrs.evolve(learner.options, priors=None, attribute_weights=None)
+    codes = labels_of(data, data.header.class_index or 0)[1]
+    known = codes == codes
+    recency = learner.matrix.decay ** (known.sum() - known.cumsum())
+    random = np.random.default_rng(0)
+    rows = np.flatnonzero(known & (data.weights > NEGLIGIBLE) & (recency > _FORGOTTEN))
+    rows = random.permutation(rows)[:_MOST_ROWS]
+    rows = rows[np.argsort(codes[rows], kind="stable")]
+    classes = codes[rows].astype(np.intp)
+    # A class's only row is never held out: no weights could make a class without rows win.
+    folds = np.where(np.bincount(classes)[classes] > 1, np.arange(len(rows)) % _FOLDS, -1)
+    parts = []
+    for fold in np.unique(folds[folds >= 0]):
+        inner = build(options, data[np.sort(rows[folds != fold])])
+        tested = random.permutation(rows[folds == fold])[: -(-most_rows // _FOLDS)]
+        part = _score_fold(inner, data[tested], names)
+        parts.append(part._replace(weights=part.weights * recency[tested]))
+    if not parts:
+        return None
+    return HeldOut(*(np.concatenate(arrays, axis=-1) for arrays in zip(*parts, strict=True)))
+
+
+def _score_fold(inner: Learner, test: Instances, names: list[str]) -> HeldOut:
+    matrix = inner.matrix
+    coded, _ = bind(inner.schema, matrix.tables, test, 1.0)
+    class_weights = matrix.class_table.class_weights()
+    log_prior = np.log(matrix.class_table.shares(class_weights))[:, None]
+    others = np.zeros((len(log_prior), len(test)))
+    if len(names) < len(matrix.places):
+        inner.weigh(dict.fromkeys(names, 0.0), FLOOR)
+        others = table_scores(matrix, coded) - log_prior
+    terms = np.concatenate([floored_terms(inner, test, names), others[None]])
+    if (present := present_classes(class_weights)) is not None:
+        log_prior[~present] = -np.inf
+    return HeldOut(terms, log_prior.repeat(len(test), axis=1), coded.classes, coded.weights)
 
 
 @quietly
-def _held_out_terms(
-    build: Callable[[Instances], Learner], data: Instances, rows: Indexes, fold: int
-) -> tuple[list[str], Floats, Floats, Indexes, Floats]:
-    """Return names, terms (attributes by classes by rows), log priors, classes and weights."""
-    tested = np.arange(len(rows)) % _FOLDS == fold
-    learner = build(data[np.sort(rows[~tested])])
+def floored_terms(learner: Learner, data: Instances, names: list[str]) -> Floats:
+    """Return log terms, from the best class's 0 down to -FLOOR: names by classes by rows."""
     matrix = learner.matrix
-    most = max(_MOST_TERMS // (_FOLDS * len(matrix.classes) * max(len(matrix.places), 1)), 4)
-    test = data[np.random.default_rng(fold).permutation(rows[tested])[:most]]
-    coded, _ = bind(learner.schema, matrix.tables, test, 1.0)
-    class_weights = matrix.class_table.class_weights()
-    present = present_classes(class_weights)
-    terms = np.zeros((len(matrix.places), len(matrix.classes), len(test)))
-    order = {name: position for position, name in enumerate(matrix.places)}
-    for table, part in zip(matrix.tables, coded.parts, strict=True):
-        own = weighed(
-            table.log_terms(table.indexes[:, None], part.read()), np.ones(1), FLOOR, present
-        )
-        terms[[order[attribute.name] for attribute in table.attributes]] = own.swapaxes(0, 1)
-    prior = np.log(matrix.class_table.shares(class_weights))
-    prior = prior if present is None else np.where(present, prior, -np.inf)
-    # No weights can make a class win that has no rows here, or a prior of 0.
-    kept = np.isfinite(prior[coded.classes])
-    priors = prior[:, None].repeat(kept.sum(), axis=1)
-    return list(order), terms[:, :, kept], priors, coded.classes[kept], coded.weights[kept]
+    present = present_classes(matrix.class_table.class_weights())
+    tables, places = np.array([matrix.places[name] for name in names]).T
+    terms = np.empty((len(names), len(matrix.classes), len(data)))
+    for index, part in enumerate(bind(learner.schema, matrix.tables, data)[0].parts):
+        if len(own := places[tables == index]):
+            values = part.read()[own] if part.sparse is None else part.sparse[:, own].toarray().T
+            logs = matrix.tables[index].log_terms(own[:, None], values)
+            terms[tables == index] = weighed(logs, np.ones(1), FLOOR, present).swapaxes(0, 1)
+    return terms
 
 
-def _fit(terms: Floats, priors: Floats, classes: Indexes, row_weights: Floats) -> Floats:
+def _fit(held_out: HeldOut) -> Floats:
+    """Fit one temperature, then weights that the penalty holds near it."""
     from scipy.optimize import minimize, minimize_scalar
 
-    if not len(classes):
-        return np.ones(len(terms))
-    flat, truth = terms.reshape(len(terms), -1), (classes, np.arange(len(classes)))
+    terms, log_priors, classes, row_weights = held_out
+    truth = classes, np.arange(len(classes))
+    distinct, kinds, copies = _without_copies(terms.reshape(len(terms), -1))
+    unit = max(float(row_weights.mean()), 1.0)  # Keeps the loss of a size that suits the optimiser.
 
     def loss_of(evidence: Floats) -> tuple[float, Floats]:
-        scores = evidence.reshape(priors.shape) + priors
+        scores = evidence.reshape(log_priors.shape) + log_priors
         scores -= scores.max(axis=0)
         shares = np.exp(scores)
         totals = shares.sum(axis=0)
@@ -76,15 +136,33 @@ def _fit(terms: Floats, priors: Floats, classes: Indexes, row_weights: Floats) -
         shares[truth] -= row_weights
         return float(row_weights @ (np.log(totals) - scores[truth])), shares.ravel()
 
-    plain = flat.sum(axis=0)
-    fitted = minimize_scalar(lambda t: loss_of(t * plain)[0], bounds=(0, 2), method="bounded")
-    temperature = float(fitted.x)
+    def tempered(temperature: float) -> float:
+        # The slight pull decides only where the rows cannot, and then keeps plain Naive Bayes.
+        return loss_of(temperature * plain)[0] + _TEMPERATURE_PENALTY * (temperature - 1) ** 2
 
     def penalised(weights: Floats) -> tuple[float, Floats]:
-        loss, slopes = loss_of(weights @ flat)
-        gaps = weights - temperature
-        return loss + _PENALTY * float(gaps @ gaps), flat @ slopes + 2 * _PENALTY * gaps
+        loss, slopes = loss_of(weights @ distinct)
+        gaps = weights - start
+        slopes = distinct @ slopes + 2 * _PENALTY * gaps
+        return (loss + _PENALTY * float(gaps @ gaps)) / unit, slopes / unit
 
-    start, bounds = np.full(len(terms), temperature), [(0, None)] * len(terms)
-    weights: Floats = minimize(penalised, start, jac=True, method="L-BFGS-B", bounds=bounds).x
+    plain = distinct.sum(axis=0)
+    start = np.full(len(distinct), minimize_scalar(tempered, bounds=(0, 2), method="bounded").x)
+    bounds, stop = [(0, None)] * len(start), {"ftol": 1e-7, "maxiter": 200}
+    fitted = minimize(penalised, start, jac=True, method="L-BFGS-B", bounds=bounds, options=stop)
+    weights: Floats = (fitted.x / copies)[kinds]
     return weights
+
+
+def _without_copies(terms: Floats) -> tuple[Floats, Indexes, Indexes]:
+    """Return the distinct rows of terms, which of them each row is, and how often each occurs.
+
+    Copies of a column share one weight. Were each penalised, together they would be held high.
+    """
+    probe = np.random.default_rng(0).standard_normal(terms.shape[1])
+    _, first, kinds, copies = np.unique(
+        (terms @ probe).round(6), return_index=True, return_inverse=True, return_counts=True
+    )
+    distinct = terms[first]
+    # Attributes that said nothing of these rows are alike, but need not be copies.
+    return distinct, kinds, np.where(distinct.any(axis=1), copies, 1)
