@@ -8,6 +8,7 @@ except ImportError as error:
     ) from error
 
 from nbframe.report.attribute_plot import plot_attribute
+from nbframe.report.page import save_report
 from nbframe.report.plots import (
     plot_calibration,
     plot_confusion_matrix,
@@ -23,4 +24,5 @@ __all__ = [
     "plot_explanation",
     "plot_learning_curve",
     "plot_roc",
+    "save_report",
 ]

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from nbframe.arrays import Array, Floats, Indexes
 from nbframe.classifier.binding import bind
@@ -15,15 +14,17 @@ from nbframe.classifier.scoring import quietly
 from nbframe.data import Instances
 from nbframe.errors import DataError, shown, suggestion
 from nbframe.estimators.base import Estimator
+from nbframe.estimators.support import outside
 from nbframe.estimators.tables.batches import known_values
 from nbframe.evaluation.holdout import actual_classes, in_memory
 from nbframe.evaluation.metrics import ratio
 from nbframe.report import canvas
-from nbframe.report.ranges import curve_points, data_range, fitted_range, histogram_edges
+from nbframe.report.ranges import curve_points, data_range, fitted_range, histogram_edges, is_graded
 
 _MOST_ROWS = 50_000
 _MOST_TEXTS = 2000
 _MOST_LABELS = 12
+_WITHIN_A_BIN = (np.arange(32) + 0.5) / 32
 
 
 class _Column(NamedTuple):
@@ -38,8 +39,8 @@ def plot_attribute(model: NaiveBayes, name: str, data: Instances | None = None) 
     Numbers and dates get curves; labels, and the words of a text, get bars. Among many classes,
     labels or words, it picks those that stand out most. Text needs `data`, to take words from.
     """
-    if name not in model.distributions:
-        hint = suggestion(name, model.distributions.keys())
+    if name not in (used := model.distributions.keys()):
+        hint = suggestion(name, used)
         raise DataError(f"the model uses no attribute {shown(name)}.{hint}")
     cells, attribute = list(model.distributions[name]), model.header.attribute(name)
     if not cells:
@@ -127,18 +128,28 @@ def _draw_curves(
     if column is not None and not len(column.values):
         column = None
     low, high = fitted_range(cells) if column is None else data_range(column.values)
-    points = curve_points(support, low, high)
-    fitted, contrast = _fitted(cells, points)
+    is_density = cells[0].normalized and support not in (None, "count")
+    axes.set_ylabel("Density" if is_density else "Probability" if support == "count" else "Score")
+    edges = np.zeros(0) if column is None else histogram_edges(column.values, low, high)
+    if is_density and column is not None and is_graded(column.values, edges):
+        # A kernel has a spike at each step, and a row of spikes hides the shape.
+        fine = edges[:-1, None] + np.diff(edges)[:, None] * _WITHIN_A_BIN
+        points, inside = fine.mean(axis=1), ~outside(support, fine)
+        on_steps = np.zeros((2, len(cells), *fine.shape))
+        on_steps[:, :, inside] = _fitted(cells, fine[inside])
+        fitted, contrast = on_steps.mean(axis=3)
+        axes.set_ylabel("Density, averaged over each step")
+    else:
+        points = curve_points(support, low, high)
+        fitted, contrast = _fitted(cells, points)
     colours, pale = canvas.class_colours(contrast.sum(axis=1))
     curves = {index: (placed(points), fitted[index]) for index in [*colours, *pale]}
     canvas.add_legend(axes, canvas.draw_curves(axes, curves, colours, classes))
-    is_density = cells[0].normalized and support is not None
-    axes.set_ylabel("Probability" if support == "count" else "Density" if is_density else "Score")
     if column is not None:
         # A score has no scale in common with the data's density.
-        behind = axes if is_density else axes.inset_axes((0, 0, 1, 1), sharex=axes, zorder=0)
-        behind.axison = is_density
-        edges = histogram_edges(column.values, low, high)
+        alike = cells[0].normalized and support is not None
+        behind = axes if alike else axes.inset_axes((0, 0, 1, 1), sharex=axes, zorder=0)
+        behind.axison = alike
         for index, colour in colours.items():
             own = column.weights * (column.classes == index)
             heights = ratio(np.histogram(column.values, edges, weights=own)[0], own.sum())
@@ -147,7 +158,6 @@ def _draw_curves(
     axes.set_ylim(bottom=0)
     axes.set_xlim(*placed(np.array([low, high])))
     if dates:
-        axes.xaxis.set_major_formatter(ConciseDateFormatter(locator := AutoDateLocator(maxticks=7)))
-        axes.xaxis.set_major_locator(locator)
+        axes.tick_params(axis="x", labelrotation=25)
     else:
         axes.locator_params(axis="x", nbins=6)

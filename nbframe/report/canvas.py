@@ -40,11 +40,16 @@ class Plot(Figure):
             metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
             self.savefig(file, format="svg", metadata=metadata)
         markup = file.getvalue()
-        return re.sub(
-            r'<g id="[^"]*"', "<g", re.sub(r">\s+<", "><", markup[markup.index("<svg") :])
-        )
+        return re.sub(r"<[^>]*>\s*(?=<)|<[^>]*>", _trimmed, markup[markup.index("<svg") :])
 
     _repr_svg_ = svg
+
+
+def _trimmed(tag: re.Match[str]) -> str:
+    """Drop what an SVG tag spends on spare digits, font lists, and ids that other plots repeat."""
+    text = re.sub(r"font-family: [^;\"]*", "font-family: DejaVu Sans, sans-serif", tag[0])
+    text = re.sub(r"(\.\d\d)\d+", r"\1", text) if text.startswith(("<path", "<text")) else text
+    return re.sub(r'^<g id="[^"]*"', "<g", " ".join(text.split()))
 
 
 def new_plot(width: float = 5.2, height: float = 3.9) -> tuple[Plot, Axes]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
@@ -55,10 +56,12 @@ def plot_confusion_matrix(evaluation: Evaluation) -> Plot:
     # The square root lets a few mistakes show beside a full diagonal.
     axes.imshow(shares, _BLUES, PowerNorm(0.5, 0, 1), aspect="auto", interpolation="none")
     for row, column in np.argwhere(counts > 0).tolist():
-        colour = "white" if shares[row, column] > 0.5 else INK
+        colour = "white" if shares[row, column] > 0.55 else INK
         text = axes.text(column, row, _count(counts[row, column]), ha="center", va="center")
         text.set(size=10 if len(kept) <= 6 else 7.5, color=colour, in_layout=False)
-    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    slant: dict[str, Any] = (
+        {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    )
     axes.set_xticks(range(len(kept)), labels, **literal(*labels), **slant)
     label_rows(axes, labels)
     axes.set(xlabel="Predicted class", ylabel="True class")
@@ -88,7 +91,7 @@ def plot_roc(evaluation: Evaluation) -> Plot:
     add_legend(axes, draw_curves(axes, curves, colours, names), "lower right")
     axes.set(xlabel="False positive rate", ylabel="True positive rate")
     axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
-    set_title(axes, "ROC curves, with their areas" + "; the weakest in colour" * bool(pale))
+    set_title(axes, "ROC curves and areas" + ", the weakest in colour" * bool(pale))
     return figure
 
 
@@ -122,7 +125,7 @@ def plot_calibration(evaluation: Evaluation) -> Plot:
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
     gap = float(ratio(np.abs(claimed - found).sum(), rows.sum()))
-    set_title(axes, f"Calibration: off by {100 * gap:.1f} points on average")
+    set_title(axes, f"Calibration: {100 * gap:.1f} points off")
     return figure
 
 
@@ -170,12 +173,13 @@ def plot_explanation(explanation: Explanation) -> Plot:
     """Draw the evidence for the prediction against the runner-up. The bars add up to the odds."""
     names, odds = zip(*explanation_terms(explanation, most=12), strict=True)
     figure, axes = new_plot(6.5, 1.1 + 0.27 * len(names))
+    lengths = bar_lengths(odds)
     colours = [COLOURS[0] if term >= 0 else COLOURS[1] for term in odds]
-    bars = axes.barh(range(len(names)), bar_lengths(odds), 0.7, color=colours)
+    bars = axes.barh(range(len(names)), lengths, 0.7, color=colours)
     axes.bar_label(bars, list(map(signed, odds)), padding=3, size=8.5, color=INK)
     axes.axvline(0, color=MUTED, lw=0.8)
     label_rows(axes, names)
-    axes.set(xlim=(-1.35 if min(odds) < 0 else -0.05, 1.35), xticks=[], xlabel="Log odds")
+    axes.set(xlim=(min(*lengths, 0) - 0.3, max(*lengths, 0) + 0.3), xticks=[], xlabel="Log odds")
     axes.spines[:].set_visible(False)
     winner, second = short(explanation.prediction, 20), short(explanation.runner_up, 20)
     title = f"{winner} ({explanation.probabilities.max():.1%}) against {second}"
@@ -188,7 +192,7 @@ def explanation_terms(explanation: Explanation, most: int) -> list[tuple[str, fl
     ranked = explanation.ranked()
     shown = ranked if len(ranked) <= most + 1 else ranked[:most]
     terms = [
-        (f"{short(name)} = {short(value_text(explanation.values.get(name)))}", odds)
+        (f"{short(name)} = {short(value_text(explanation.values.get(name)), 30)}", odds)
         for name, odds in shown
     ]
     if rest := ranked[len(shown) :]:

@@ -13,6 +13,7 @@ from nbframe.estimators.support import Support, outside
 _POINTS = 241
 _MOST_ZOOMS = 12
 _MOST_BINS = 40
+_FEWEST_GRADES = 6
 _TAIL = 0.004
 
 
@@ -35,7 +36,8 @@ def curve_points(support: Support, low: float, high: float) -> Floats:
 
 def _within(support: Support, points: Floats) -> Floats:
     points = np.unique(np.round(points) if support == "count" else points)
-    return points[~outside(support, points)]
+    inside: Floats = points[~outside(support, points)]
+    return inside
 
 
 def histogram_edges(values: Floats, low: float, high: float) -> Floats:
@@ -45,7 +47,14 @@ def histogram_edges(values: Floats, low: float, high: float) -> Floats:
     step = float(np.median(np.diff(distinct))) if len(distinct) > 1 else width
     step = step if step > width / 10 else width
     width = max(round(width / step), 1) * step
-    return distinct[0] - step / 2 + width * np.arange(math.ceil((high - distinct[0]) / width) + 2)
+    start = float(distinct[0]) - step / 2
+    return start + width * np.arange(math.ceil((distinct[-1] - start) / width) + 1)
+
+
+def is_graded(values: Floats, edges: Floats) -> bool:
+    """Tell whether the values keep to a scale of even steps, one in the middle of each bin."""
+    places = (values - edges[0]) / (edges[1] - edges[0]) % 1
+    return len(edges) > _FEWEST_GRADES and bool((np.abs(places - 0.5) < 0.01).all())
 
 
 def fitted_range(cells: list[Estimator]) -> tuple[float, float]:
@@ -63,7 +72,8 @@ def fitted_range(cells: list[Estimator]) -> tuple[float, float]:
         low, high = min(span[0] for span in spans), max(span[2] for span in spans)
         if high - low > (points[-1] - points[0]) / 2:
             return _with_margin(low, high)
-        points = np.union1d(curve_points(support, low, high), [span[1] for span in spans])
+        peaks = np.clip([span[1] for span in spans], low, high)
+        points = np.union1d(curve_points(support, low, high), peaks)
         if high - low < 1e-13 * max(abs(high), sizes[0]):
             break
     return _with_margin(high, high)  # A single step has no width to zoom to.

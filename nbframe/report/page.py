@@ -1,0 +1,205 @@
+"""An evaluation as one HTML page that needs no other file, no script and no network."""
+
+import os
+import warnings
+from collections.abc import Iterable, Iterator
+from html import escape
+from importlib.resources import files
+
+from nbframe.classifier.naive_bayes import NaiveBayes
+from nbframe.data import Instances
+from nbframe.errors import DataError, DataWarning
+from nbframe.evaluation.holdout import actual_classes, in_memory
+from nbframe.evaluation.metrics import Evaluation
+from nbframe.evaluation.online import OnlineEvaluation
+from nbframe.formats.atomic import replacing
+from nbframe.report import findings, plots
+from nbframe.report.attribute_plot import plot_attribute
+from nbframe.report.canvas import Plot, short
+from nbframe.text import html_table, one_line, value_text
+
+_MOST_CLASS_ROWS = 200
+_OPEN_ATTRIBUTES, _MOST_ATTRIBUTES, _PLOTTED_ATTRIBUTES = 12, 1000, 6
+_MISTAKES, _TERMS_OF_A_MISTAKE = 6, 6
+_CLASSES_IN_A_THIRD_OF_THE_PAGE = 5
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+
+
+def save_report(
+    path: str | os.PathLike[str], evaluation: Evaluation, model: NaiveBayes, data: Instances
+) -> None:
+    """Write an evaluation's figures, plots, attributes and worst mistakes as a page, atomically.
+
+    `data` is the table that was evaluated. `model` is built on the training data, which after a
+    cross-validation is all of `data`.
+    """
+    data = in_memory(data)
+    plots.predictions(evaluation)
+    actual = actual_classes(data, model.learner.schema.class_name, evaluation.classes)[0]
+    counted = data.weights > 0
+    rows = evaluation.actual
+    if rows is None or len(rows) != len(data) or (actual != rows)[counted].any():
+        raise DataError(
+            "the report needs the table that was evaluated, with its rows in the same order. "
+            "After evaluate(model, test), that is the test data."
+        )
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DataWarning)  # The evaluation has given them already.
+        page = "\n".join(_page(evaluation, model, data))
+    with replacing(path) as file:
+        file.write(page.encode())
+
+
+def _page(evaluation: Evaluation, model: NaiveBayes, data: Instances) -> Iterator[str]:
+    title = _text(data.header.relation or "Naive Bayes", 80)
+    online = isinstance(evaluation, OnlineEvaluation)
+    yield '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
+    yield f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+    yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
+    yield f'<title>{title}: nbframe report</title><link rel="icon" href="data:,">'
+    yield f"<style>{files(__package__).joinpath('page.css').read_text('utf-8')}</style>"
+    yield f"</head><body><h1>{title}</h1>"
+    yield from _summary(evaluation, model, data)
+    yield from _predictions(evaluation)
+    yield from _attributes(
+        evaluation, model, data, online or findings.is_cross_validation(evaluation)
+    )
+    if not online:  # The model of each row's moment is gone.
+        yield from _mistakes(evaluation, model, data)
+    yield "</body></html>\n"
+
+
+def _text(text: str, most: int = 60) -> str:
+    return escape(short(text, most))
+
+
+def _cards(cards: Iterable[str], kind: str = "cards") -> str:
+    return f'<div class="{kind}">{"".join(f"<div>{card}</div>" for card in cards)}</div>'
+
+
+def _figure(plot: Plot, name: str) -> str:
+    return f'<figure aria-label="{escape(name)}">{plot.svg(salt=name)}</figure>'
+
+
+def _summary(evaluation: Evaluation, model: NaiveBayes, data: Instances) -> Iterator[str]:
+    yield (
+        f'<p class="note">Naive Bayes for <b>{_text(evaluation.class_name)}</b> · '
+        f"{escape(evaluation.method)} · {len(data):,} rows · {len(model.distributions):,} "
+        f"attributes · {len(evaluation.classes):,} classes</p>"
+    )
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", DataWarning)
+        suspicious = model.unbuilt()
+        suspicious.warns = True
+        suspicious.warn_about(data)
+    notices = [str(warning.message) for warning in caught]
+    if unseen := evaluation.unseen_labels:
+        rows = value_text(sum(unseen.values()), 7)
+        notices.append(f"Rows of classes that the model never saw count as wrong: {rows}.")
+    yield from (f'<p class="notice">{escape(one_line(notice))}</p>' for notice in notices)
+    figures = Evaluation.summary_rows(evaluation)
+    meanings = [
+        f"{figures[0][2].strip('()')} right",
+        "the accuracy to beat",
+        "0 is chance, 1 is perfect",
+        "lower is better",
+    ]
+    tiles = (
+        f"{name}<strong>{figure}</strong><small>{meaning}</small>"
+        for (name, figure, _), meaning in zip(figures, meanings, strict=True)
+    )
+    yield _cards(tiles, "tiles")
+
+
+def _predictions(evaluation: Evaluation) -> Iterator[str]:
+    head, *rows = evaluation.class_rows()
+    shown = [[short(label, 40), *figures] for label, *figures in rows[:_MOST_CLASS_ROWS]]
+    if len(rows) > len(shown):
+        shown.append([f"and {len(rows) - len(shown):,} more classes"])
+    by_class = f'<div class="scroll">{html_table([head, *shown])}</div>'
+    drawn = {
+        "Confusion matrix": plots.plot_confusion_matrix(evaluation),
+        "ROC curves": plots.plot_roc(evaluation),
+        "Calibration": plots.plot_calibration(evaluation),
+    }
+    if few := len(rows) <= _CLASSES_IN_A_THIRD_OF_THE_PAGE:
+        for plot in drawn.values():
+            plot.set_size_inches(3.9, 3.5)
+    confusion, *curves = (_figure(plot, name) for name, plot in drawn.items())
+    yield "<h2>Predictions</h2>"
+    if isinstance(evaluation, OnlineEvaluation):
+        yield _cards([_figure(plots.plot_learning_curve(evaluation), "Learning curve")], "wide")
+    if few:
+        yield _cards([confusion, *curves], "cards three") + _cards([by_class], "wide")
+    else:
+        yield _cards([confusion, by_class], "cards uneven") + _cards(curves)
+
+
+def _attributes(
+    evaluation: Evaluation, model: NaiveBayes, data: Instances, learned: bool
+) -> Iterator[str]:
+    ranked = findings.ranked_attributes(evaluation, model, data, learned)
+    if not ranked:
+        return
+    weights = model.attribute_weights
+
+    def table(attributes: list[tuple[str, float]]) -> str:
+        rows = (
+            f"<tr><td>{_text(name)}<td>{_text(type(model.distributions[name][0]).__name__)}"
+            f"<td>{weights[name]:.2f}<td>{share:.1%}"
+            f'<td><i style="width:{share / (ranked[0][1] or 1):.1%}"></i>'
+            for name, share in attributes
+        )
+        head = "<tr><th>Attribute<th>Estimator<th>Weight<th>Tells<th>"
+        return f'<table class="ranking">{head}{"".join(rows)}</table>'
+
+    yield "<h2>Attributes</h2>"
+    yield (
+        '<p class="note">How much each one tells: the share of the uncertainty about the class '
+        "that it removes on its own, on rows that it has not learned.</p>"
+    )
+    ranking = table(ranked[:_OPEN_ATTRIBUTES])
+    if rest := ranked[_OPEN_ATTRIBUTES:_MOST_ATTRIBUTES]:
+        ranking += f"<details><summary>{len(rest):,} more</summary>{table(rest)}</details>"
+    if len(ranked) < len(weights) or len(ranked) > _MOST_ATTRIBUTES:
+        which = "that are least often 0" if data.is_sparse else "that come first"
+        among = f", among the {len(ranked):,} {which}" * (len(ranked) < len(weights))
+        listed = min(len(ranked), _MOST_ATTRIBUTES)
+        ranking += f'<p class="note">Listed: {listed:,} of {len(weights):,} attributes{among}.</p>'
+    yield _cards([ranking], "wide")
+    yield _cards(
+        _figure(plot_attribute(model, name, data), f"Attribute {place}: {short(name)}")
+        for place, (name, _) in enumerate(ranked[:_PLOTTED_ATTRIBUTES], 1)
+    )
+
+
+def _mistakes(evaluation: Evaluation, model: NaiveBayes, data: Instances) -> Iterator[str]:
+    mistakes = findings.confident_mistakes(evaluation, model, data, _MISTAKES)
+    yield "<h2>The most confident mistakes</h2>"
+    if not mistakes:
+        yield '<p class="note">There were none.</p>'
+        return
+    whose = " Each comes from the model of its own fold." * findings.is_cross_validation(evaluation)
+    yield (
+        '<p class="note">The terms add up to the log odds of the prediction against the runner-up.'
+        f"{whose}</p>"
+    )
+    yield _cards(_mistake(mistake, data) for mistake in mistakes)
+
+
+def _mistake(mistake: findings.Mistake, data: Instances) -> str:
+    row, actual, explanation = mistake
+    names, odds = zip(*plots.explanation_terms(explanation, _TERMS_OF_A_MISTAKE), strict=True)
+    terms = "".join(
+        f"<tr><td>{escape(name)}<td>{plots.signed(term)}<td>"
+        f'<i class="{"against" if term < 0 else "for"}" style="width:{abs(length) / 2:.1%}"></i>'
+        for name, term, length in zip(names, odds, plots.bar_lengths(odds), strict=True)
+    )
+    place = f"Line {data.origin.lines[row]}" if data.origin else f"Row {row}"
+    winner, second = _text(explanation.prediction, 30), _text(explanation.runner_up, 30)
+    return (
+        f"<h3>{place}: <b>{_text(actual, 30)}</b>, taken for <b>{winner}</b> "
+        f"at {explanation.probabilities.max():.2%}</h3>"
+        f'<table class="terms">{terms}'
+        f"<tr><th>{winner} against {second}<th>{plots.signed(sum(odds))}<th></table>"
+    )
