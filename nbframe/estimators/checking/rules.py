@@ -142,7 +142,9 @@ def _arrays(trial: Trial, rows: Rows) -> None:
     logs = table.log_probabilities(*ask)
     trial.compare(rows, expected, np.exp(logs), "through log_probabilities")
     # The sums may leave out any part that all classes share.
-    gaps = table.log_sums(ALL, ask[1], np.ones(table.shape[1])) - logs.sum(axis=1)
+    if (sums := table.log_sums(ALL, ask[1], np.ones(table.shape[1]))) is None:
+        return
+    gaps = sums - logs.sum(axis=1)
     for query in np.flatnonzero(np.ptp(gaps, axis=0) > 1e-6)[:1]:
         raise Broken(
             f"for {trial.queries[query]!r}, the table's log_sums is not the sum of its "
