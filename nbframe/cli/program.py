@@ -28,6 +28,9 @@ class Program(click.Group):
         """Run as a process of its own, which may change the interpreter's settings."""
         # Imports make many objects and no garbage, so collecting during them or at exit is waste.
         gc.set_threshold(100_000)
+        if sys.stdout is None or sys.stderr is None:  # The caller has closed it.
+            nowhere = open(os.devnull, "w")  # noqa: SIM115
+            sys.stdout, sys.stderr = sys.stdout or nowhere, sys.stderr or nowhere
         if reconfigure := getattr(sys.stdout, "reconfigure", None):
             reconfigure(errors="backslashreplace")
         try:
@@ -97,7 +100,6 @@ def _plain_warnings() -> Iterator[None]:
 def _drop_unwritable_output() -> None:
     """Keep Python from reporting, as it exits, a failed write that has been dealt with."""
     try:
-        if sys.stdout:
-            sys.stdout.flush()
+        sys.stdout.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -27,9 +27,9 @@ class Session:
         self, model: NaiveBayes, path: str | None, reader: Reader, header: Header, window: int
     ) -> None:
         self.model, self.path, self.reader = model, path, reader
-        #: The position that the model file records, and whether the model has changed since.
-        self._saved_position = model.stream_position if model.is_built else None
-        self._unsaved = False
+        self._is_new, self._unsaved = not model.is_built, False
+        #: The position in this stream that the model file records, if it records one.
+        self._saved_position: int | None = None
         self.prequential = Prequential(model, header, window)
         self._signals = Signals()
         self._answers: Answers | None = None
@@ -42,6 +42,8 @@ class Session:
 
     def run(self, stream: Stream, skip: int, every: int | None) -> int:
         """Go on until the stream ends or a signal comes, and return the signal's number or 0."""
+        if not self._is_new and skip == self.model.stream_position:
+            self._saved_position = skip
         with self._signals:
             try:
                 self._run_and_save(stream.skip(skip), skip, every)
@@ -85,7 +87,7 @@ class Session:
         self._signals.hold()
         if stream.position < start:
             warn(f"the data has only {counted(stream.position, 'row')}, and --skip is {start}.")
-        elif self.prequential.rows or self._saved_position is None:
+        elif self.prequential.rows or self._is_new:
             self.model.learner.stream_position = stream.position  # Past any bad rows at the end.
             self._unsaved |= stream.position != self._saved_position
 

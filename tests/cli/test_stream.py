@@ -80,6 +80,8 @@ def test_only_a_stream_moves_the_position():
     assert "only 4 rows" in run("stream few.csv --model m.json --skip saved").stderr
     assert [nb.load_model(path).stream_position for path in ("m.json", "new.json")] == [10, 0]
     assert "got to row 10" in run("stream few.csv --model m.json").stderr
+    write("bad.csv", "x,k\noops,a\n")
+    assert "Nothing was saved" in refusal("stream bad.csv --model m.json")
 
 
 def test_many_bad_rows_are_counted_but_not_all_shown():
