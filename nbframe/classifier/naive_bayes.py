@@ -260,6 +260,12 @@ class NaiveBayes:
         """
         return normalised(evidence.scores(), log).T
 
+    def evidence_for(self, row: Row) -> Evidence:
+        """Return what `combine` is given for one row, so that a subclass can explain its own."""
+        with self.learner as learner:
+            floats, texts = learner.coder.query(_as_row(row))
+            return Evidence(learner.matrix, learner.coder.stack([floats], [texts]))
+
     def classify_instance(self, row: Row) -> str:
         """Return a row's most probable class. A tie goes to the first."""
         with self._learner or self.learner as learner:
