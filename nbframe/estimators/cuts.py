@@ -4,7 +4,9 @@ import math
 
 import numpy as np
 
-from nbframe.arrays import Floats
+from nbframe.arrays import Floats, Indexes
+
+_RUN = 16
 
 
 def cut_points(values: Floats, counts: Floats, rows: Floats | None = None) -> Floats:
@@ -33,16 +35,34 @@ def _best_cut(counts: Floats, rows: float) -> int:
         return 0
     left = counts.cumsum(axis=1)
     whole, left = left[:, -1:], left[:, :-1]
-    right = whole - left
+    hopeful = _hopeful_cuts(left, whole)
+    left = left.take(hopeful, axis=1)
+    right = np.subtract.accumulate(np.hstack([whole, counts]), axis=1).take(hopeful + 1, axis=1)
     entropies = _entropy(left, right)
     best = int(entropies.argmin())
     parts = [whole, left[:, best : best + 1], right[:, best : best + 1]]
-    present = [int(np.count_nonzero(part)) for part in parts]
+    present = [int(np.count_nonzero(part > 0)) for part in parts]
     own = [float(_entropy(part)[0]) for part in parts]
     described = present[0] * own[0] - present[1] * own[1] - present[2] * own[2]
     cost = math.log2(rows - 1) + math.log2(3 ** present[0] - 2) - described
     gain = own[0] - entropies[best]
-    return best + 1 if gain > 0 and gain > cost / whole.sum() else 0
+    return int(hopeful[best]) + 1 if gain > 0 and gain > cost / whole.sum() else 0
+
+
+def _hopeful_cuts(left: Floats, whole: Floats) -> Indexes:
+    """Leave out the runs of cuts that cannot hold the best one.
+
+    Weight times entropy never falls as a side gains rows. So no cut of a run does better than
+    the left side of its first cut together with the right side of its last.
+    """
+    cuts = np.arange(left.shape[1])
+    if len(cuts) < 64 * _RUN:
+        return cuts
+    ends = left.take(np.append(cuts[::_RUN], cuts[-1]), axis=1)
+    lefts, rights = (_entropy(side) * side.sum(axis=0) for side in (ends, whole - ends))
+    rounding = 1e-9 * whole.sum()
+    hopeful = lefts[:-1] + rights[1:] <= (lefts + rights).min() + rounding
+    return np.flatnonzero(hopeful.repeat(_RUN)[: len(cuts)])
 
 
 def _entropy(*sides: Floats) -> Floats:
@@ -52,8 +72,8 @@ def _entropy(*sides: Floats) -> Floats:
         # The order of these sums settles ties between cuts, so it is fixed.
         for term in _times_log(side):
             total += term
-        total -= _times_log(side.sum(axis=0))
-        weight += side.sum(axis=0)
+        total -= _times_log(size := side.sum(axis=0))
+        weight += size
     entropy: Floats = -total / (np.maximum(weight, 1e-300) * math.log(2))
     return entropy
 

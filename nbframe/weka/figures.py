@@ -1,0 +1,115 @@
+"""Predictions on test rows, and the figures that Weka derives from them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from nbframe.arrays import Floats, Indexes
+from nbframe.data import Instances
+from nbframe.errors import DataError, listed, shown
+from nbframe.evaluation.holdout import actual_classes
+from nbframe.evaluation.metrics import confusion, ranked_counts, ratio, roc_area
+from nbframe.weka.classifier import NaiveBayes
+
+
+class Trial(NamedTuple):
+    """One model's predictions for one test table or fold. A missing class is -1."""
+
+    probabilities: Floats
+    actual: Indexes
+    weights: Floats
+    #: The training rows' class shares, which the relative errors compare with.
+    prior: Floats
+
+    @classmethod
+    def of(cls, model: NaiveBayes, test: Instances, train: Instances | None) -> "Trial":
+        """Predict the test rows. The training rows of a loaded model are unknown."""
+        classes, name = model.classes, model.learner.schema.class_name
+        actual, unseen = actual_classes(test, name, classes)
+        if unseen:
+            raise DataError(
+                f"the test data has {listed(unseen)} for the class {shown(name)}, and the model "
+                f"only {listed(classes)}. Declare the same labels in both files."
+            )
+        counts = np.ones(len(classes))
+        if train is not None:
+            taught = actual_classes(train, name, classes)[0]
+            counts += np.bincount(taught + 1, train.weights, len(classes) + 1)[1 : len(classes) + 1]
+        prior = counts / counts.sum()
+        return cls(model.distributions_for_instances(test), actual, test.weights, prior)
+
+
+class Figures:
+    """Weka's figures for one trial, or for all folds together. 0 / 0 is NaN."""
+
+    def __init__(self, trials: Sequence[Trial]) -> None:
+        self.trials = trials
+        self.probabilities = np.concatenate([trial.probabilities for trial in trials])
+        self.actual = np.concatenate([trial.actual for trial in trials])
+        self.weights = np.concatenate([trial.weights for trial in trials])
+        known, predicted = self.actual >= 0, self.probabilities.argmax(axis=1)
+        classes = self.probabilities.shape[1]
+        self.matrix = confusion(predicted, self.actual, self.weights * known, classes)
+        self.total, self.unknown = self.weights[known].sum(), self.weights[~known].sum()
+        self.correct = self.weights[predicted == self.actual].sum()
+        self.incorrect = self.weights[known & (predicted != self.actual)].sum()
+
+    @property
+    def kappa(self) -> float:
+        """Cohen's kappa, which is 1 where chance explains all agreement."""
+        chance = ratio(self.matrix.sum(axis=0) @ self.matrix.sum(axis=1), self.total**2)
+        return float((self.correct / self.total - chance) / (1 - chance)) if chance < 1 else 1.0
+
+    @cached_property
+    def errors(self) -> Floats:
+        """The mean absolute and the root mean squared error."""
+        return self._errors([trial.probabilities for trial in self.trials])
+
+    @property
+    def relative_errors(self) -> Floats:
+        """The same, in percent of the errors of predicting the training rows' class shares."""
+        return ratio(100 * self.errors, self._errors([trial.prior for trial in self.trials]))
+
+    def _errors(self, predictions: list[Floats]) -> Floats:
+        sums, classes = np.zeros(2), len(self.matrix)
+        for trial, predicted in zip(self.trials, predictions, strict=True):
+            misses = np.abs(predicted - (trial.actual[:, None] == np.arange(classes)))
+            weights = trial.weights * (trial.actual >= 0)
+            sums += [(weights @ misses).sum(), (weights @ misses**2).sum()]
+        return ratio(sums, classes * self.total) ** [1, 0.5]
+
+    def by_class(self) -> dict[str, Floats]:
+        """Return each figure for every class, then their average weighted by actual class."""
+        matrix, others = self.matrix, 1 - np.eye(len(self.matrix))
+        hits, wrong = matrix.diagonal(), matrix * others
+        false_alarms, missed = wrong.sum(axis=0), wrong.sum(axis=1)
+        rejected = (others * (others @ matrix)).sum(axis=1)
+        actual, predicted = hits + missed, hits + false_alarms
+        recall, precision = ratio(hits, actual), ratio(hits, predicted)
+        either = precision + recall
+        spread = np.sqrt(predicted * actual * (rejected + false_alarms) * (rejected + missed))
+        areas = np.array([self._areas(index) for index in range(len(matrix))])
+        figures = {
+            "TP Rate": recall,
+            "FP Rate": ratio(false_alarms, false_alarms + rejected),
+            "Precision": precision,
+            "Recall": recall,
+            "F-Measure": np.where(either == 0, 0.0, ratio(2 * precision * recall, either)),
+            "MCC": ratio(hits * rejected - false_alarms * missed, spread),
+            "ROC Area": areas[:, 0],
+            "PRC Area": areas[:, 1],
+        }
+        return {
+            name: np.append(own, ratio(sum((own * actual)[actual > 0]), sum(actual)))
+            for name, own in figures.items()
+        }
+
+    def _areas(self, class_index: int) -> tuple[float, float]:
+        # A row without a class is a negative for every class.
+        positive = self.weights * (self.actual == class_index)
+        scores = self.probabilities[:, class_index]
+        hits, misses = ranked_counts(scores, positive, self.weights - positive)
+        gained = np.sum(ratio(hits, hits + misses)[1:] * np.diff(hits))
+        return roc_area(hits, misses), float(ratio(gained, hits[-1]))

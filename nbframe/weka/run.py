@@ -1,0 +1,192 @@
+"""One run of Weka's command line: what its flags ask for, in its order and its words."""
+
+import math
+import time
+from collections.abc import Iterator
+from typing import TypeVar
+
+import attrs
+import numpy as np
+
+from nbframe.classifier.model_file import load_model
+from nbframe.data import Header, Instances
+from nbframe.errors import DataError, shown
+from nbframe.evaluation.folds import shuffled, stratified_folds
+from nbframe.evaluation.holdout import actual_classes
+from nbframe.formats.any_format import load_data
+from nbframe.weka.classifier import NaiveBayes
+from nbframe.weka.digits import short
+from nbframe.weka.figure_text import figure_text, prediction_text
+from nbframe.weka.figures import Figures, Trial
+from nbframe.weka.model_text import model_text
+
+T = TypeVar("T")
+
+
+@attrs.frozen(kw_only=True)
+class Run:
+    """The flags of `nbframe weka`, by name. `report` does the work."""
+
+    train: str | None = None
+    test: str | None = None
+    class_position: str | None = None
+    folds: int | None = None
+    seed: int = 1
+    kernel: bool = False
+    discretize: bool = False
+    updateable: bool = False
+    no_cv: bool = False
+    split_percentage: float | None = None
+    preserve_order: bool = False
+    no_model: bool = False
+    no_training_figures: bool = False
+    predictions: str | None = None
+    distribution: bool = False
+    save: str | None = None
+    load: str | None = None
+
+    def __attrs_post_init__(self) -> None:
+        split, folds = self.split_percentage is not None, self.folds is not None
+        faults = {
+            "give a training file with -t, or a model with -l": not (self.train or self.load),
+            "-l needs a test file, -T": self.load and not self.test,
+            "-l takes -K and -D from the model": self.load and (self.kernel or self.discretize),
+            "-l with -t goes on training, which needs --updateable": (
+                self.load and self.train and not self.updateable
+            ),
+            "-D cannot be used with --updateable": self.discretize and self.updateable,
+            "-split-percentage cannot be used with -T": split and self.test,
+            "-split-percentage cannot be used with -x": split and folds,
+            "-split-percentage must be above 0 and below 100": (
+                split and not 0 < (self.split_percentage or 0) < 100
+            ),
+            "-preserve-order needs -split-percentage": self.preserve_order and not split,
+            "-no-cv cannot be used with -T, which already turns the folds off": (
+                self.no_cv and self.test
+            ),
+            "-x must be 2 or more": folds and (self.folds or 0) < 2,
+            "-distribution needs -p 0": self.distribution and self.predictions is None,
+            "-p is supported only as -p 0, without attributes": self.predictions not in (None, "0"),
+        }
+        for message, found in faults.items():
+            if found:
+                raise DataError(f"{message}.")
+
+    def report(self) -> Iterator[str]:
+        """Yield Weka's output, a part at a time."""
+        loaded = self._loaded() if self.load else None
+        train = self._read(self.train, loaded) if self.train else None
+        if train is not None and self._cross_validates and len(train) < (self.folds or 10):
+            raise DataError(
+                f"there are more folds ({self.folds or 10}) than rows ({len(train)}). "
+                "Ask for fewer with -x, or for none with -no-cv."
+            )
+        started = time.perf_counter()
+        model = self._trained(loaded, train)
+        building = _took("build model", started)
+        test = self._read(self.test, model) if self.test else None
+        if self.save:
+            model.save(self.save)
+        if self.predictions is not None:
+            place, trials = self._held_out(model, train, test) or ("training data", None)
+            title = "under cross-validation" if place == "folds" else f"on {place}"
+            trials = trials or [Trial.of(model, _given(train), train)]
+            listing = prediction_text(
+                f"Predictions {title}", trials, model.classes, self.distribution
+            )
+            yield f"\n\n{listing}\n"
+            return
+        if not self.no_model:
+            if self.kernel or self.discretize:
+                yield f"\nOptions: {'-K' if self.kernel else '-D'} \n"
+            yield f"\n=== Classifier model (full training set) ===\n\n{model_text(model)}\n"
+            yield building
+        if train is not None and not self.no_training_figures:
+            started = time.perf_counter()
+            yield self._figures("training data", [Trial.of(model, train, train)], model, started)
+        started = time.perf_counter()
+        if held_out := self._held_out(model, train, test):
+            yield self._figures(*held_out, model, started)
+        yield "\n"
+
+    @property
+    def _cross_validates(self) -> bool:
+        return not (self.test or self.no_cv or self.split_percentage)
+
+    def _loaded(self) -> NaiveBayes:
+        model = load_model(_given(self.load))
+        if not isinstance(model, NaiveBayes):
+            raise DataError(
+                f"{self.load} holds a model with nbframe's own arithmetic, not Weka's. "
+                "Use it with nbframe predict, or save another with nbframe weka -d."
+            )
+        return model
+
+    def _read(self, path: str, model: NaiveBayes | None) -> Instances:
+        if model is not None:
+            return load_data(path, header=model.header)
+        position = {None: "0", "last": "0", "first": "1"}.get(self.class_position)
+        given = _given(self.class_position) if position is None else position
+        if position is None and not (given.isdecimal() and int(given) > 0):
+            raise DataError(f"-c must be a position from 1, first or last, not {shown(given)}.")
+        return load_data(path, int(given) - 1)
+
+    def _built(self, data: Instances | Header) -> NaiveBayes:
+        model = NaiveBayes(self.kernel, self.discretize)
+        model.warns = False
+        return model.build_classifier(data)
+
+    def _trained(self, loaded: NaiveBayes | None, train: Instances | None) -> NaiveBayes:
+        if train is None:
+            return _given(loaded)
+        if self.updateable:
+            return (loaded or self._built(train.header)).update_classifier(train)
+        return self._built(train if self.discretize else _in_build_order(train))
+
+    def _held_out(
+        self, model: NaiveBayes, train: Instances | None, test: Instances | None
+    ) -> tuple[str, list[Trial]] | None:
+        if test is not None:
+            return "test data", [Trial.of(model, test, train)]
+        data = _given(train)
+        if self.split_percentage:
+            order = np.arange(len(data)) if self.preserve_order else shuffled(len(data), self.seed)
+            size = math.floor(len(data) * self.split_percentage / 100 + 0.5)
+            return "test split", [self._trial(data[order[:size]], data[order[size:]])]
+        if self.no_cv:
+            return None
+        actual, _ = actual_classes(data, model.learner.schema.class_name, model.classes)
+        return "folds", [
+            self._trial(data[np.delete(np.arange(len(data)), rows)], data[rows])
+            for rows in stratified_folds(actual, self.folds or 10, self.seed)
+        ]
+
+    def _trial(self, train: Instances, test: Instances) -> Trial:
+        return Trial.of(self._built(train), test, train)
+
+    def _figures(self, place: str, trials: list[Trial], model: NaiveBayes, started: float) -> str:
+        if place == "folds":
+            title = "Stratified cross-validation"
+            took = _took("perform cross-validation", started) + "\n"
+        else:
+            title, took = f"Error on {place}", _took(f"test model on {place}", started)
+        return f"{took}\n{figure_text(title, Figures(trials), model.classes, bool(self.train))}"
+
+
+def _in_build_order(data: Instances) -> Instances:
+    """Sort by the last numeric attribute, as a batch build in Weka leaves the rows.
+
+    The order of the sums decides the last digits of fractional counts, which the table shows.
+    """
+    numeric = [each.name for each in data.header.attributes if each.kind == "numeric"]
+    return data[np.argsort(data.column(numeric[-1]), kind="stable")] if numeric else data
+
+
+def _took(job: str, started: float) -> str:
+    return f"\nTime taken to {job}: {short(time.perf_counter() - started, 2)} seconds\n"
+
+
+def _given(value: T | None) -> T:
+    """Narrow the type of what the check of the flags has made sure of."""
+    assert value is not None
+    return value
