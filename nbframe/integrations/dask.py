@@ -1,0 +1,145 @@
+"""Training and prediction on Dask: a model for each partition or file, and `merge`."""
+
+import copy
+import os
+from collections.abc import Iterable
+from typing import Any
+
+import attrs
+
+from nbframe.classifier.building import needs_table
+from nbframe.classifier.merging import require_mergeable
+from nbframe.classifier.naive_bayes import NaiveBayes
+from nbframe.data import Header, Instances
+from nbframe.errors import DataError
+from nbframe.formats.any_format import load_data, stream_data
+from nbframe.integrations import needing
+
+with needing("dask"):
+    import dask.dataframe as dd
+    import pandas as pd
+    from dask.delayed import delayed
+
+_SAMPLED_ROWS = 10_000
+_MERGED_AT_ONCE = 8
+
+
+def train(
+    model: NaiveBayes, data: Any, class_attribute: str | int = -1, **reading: Any
+) -> NaiveBayes:
+    """Return a copy of the model that has learned a Dask data frame, or a list of files.
+
+    A model that is not built yet takes its attributes from the first rows. `reading` holds
+    options of `stream_csv`. The work runs on Dask's current scheduler.
+    """
+    is_frame = hasattr(data, "map_partitions")
+    parts = data.to_delayed() if is_frame else _paths(data)
+    start = (
+        copy.deepcopy(model) if model.is_built else _built(model, parts, class_attribute, reading)
+    )
+    require_mergeable(start.learner, "training by partitions", "merge")
+    blank = start.unbuilt()
+    blank._learner = start.learner.blank()
+    shipped = delayed(blank, traverse=False)
+    shards = [delayed(_learned)(shipped, part, reading) for part in parts]
+    while len(shards) > 1:
+        starts = range(0, len(shards), _MERGED_AT_ONCE)
+        shards = [delayed(_merged)(*shards[at : at + _MERGED_AT_ONCE]) for at in starts]
+    learned = shards[0].compute()
+    if is_frame and not model.is_built:
+        start.build_classifier(_with_sorted_classes(learned.header, data))
+    return start.merge(learned)
+
+
+def predict(model: NaiveBayes, data: Any, **reading: Any) -> Any:
+    """Return a lazy series of labels, as text, for a Dask data frame or a list of files."""
+    return predict_proba(model, data, **reading).map_partitions(_best, meta=("prediction", "str"))
+
+
+def predict_proba(model: NaiveBayes, data: Any, **reading: Any) -> Any:
+    """Return a lazy data frame of probabilities, with a column for each class."""
+    meta = pd.DataFrame(columns=list(model.classes), dtype="float64")
+    # A copy, so that what the model learns before the result is computed does not change it.
+    shipped = delayed(copy.deepcopy(model), traverse=False)
+    if hasattr(data, "map_partitions"):
+        return data.map_partitions(_scored, shipped, {}, meta=meta.reindex(data._meta.index))
+    return dd.from_delayed(
+        [delayed(_scored)(path, shipped, reading) for path in _paths(data)], meta
+    )
+
+
+def _paths(data: Any) -> list[str]:
+    paths = [data] if isinstance(data, str | os.PathLike) else data
+    if hasattr(paths, "columns") or not isinstance(paths, Iterable):
+        raise TypeError(
+            f"expected a Dask data frame or a list of files, not {type(data).__name__}. "
+            "dask.dataframe.from_pandas makes one."
+        )
+    # A worker's current folder need not be ours.
+    if not (paths := [os.path.abspath(path) for path in paths]):
+        raise DataError("the list of files is empty.")
+    return paths
+
+
+def _built(
+    model: NaiveBayes, parts: list[Any], class_attribute: str | int, reading: dict[str, Any]
+) -> NaiveBayes:
+    """Fix the kinds once: left to guess, partitions might differ and then fail to merge."""
+    for part in parts:
+        if len(sample := delayed(_sample)(part, class_attribute, reading).compute()):
+            break
+    if needs_table(model.options, sample.header):
+        raise DataError(
+            "learned attribute weights, and estimators with for_column(), need all rows at once. "
+            "Build the model on some of the rows, then train it on the others."
+        )
+    model.options.check_names(sample.header, complete=True)
+    model.warn_about(sample)
+    return model.unbuilt().build_classifier(sample.header)
+
+
+def _sample(part: Any, class_attribute: str | int, reading: dict[str, Any]) -> Instances:
+    if not isinstance(part, str):
+        return Instances.from_frame(part.head(_SAMPLED_ROWS), class_attribute)
+    with stream_data(part, class_attribute, **reading) as stream:
+        first = next(stream.chunks(), None)
+    return Instances.concatenate(stream.header, [first[:_SAMPLED_ROWS]] if first else [])
+
+
+def _learned(blank: NaiveBayes, part: Any, reading: dict[str, Any]) -> NaiveBayes:
+    model, name = copy.deepcopy(blank), blank.learner.schema.class_name
+    if not isinstance(part, str):
+        data = Instances.from_frame(part, name)
+        # An empty partition may declare Dask's stand-in for unknown categories.
+        return model.declare(data.header).update_classifier(data) if len(data) else model
+    with stream_data(part, name, header=model.header, **reading) as stream:
+        return model.update_classifier(stream).declare(stream.header)
+
+
+def _merged(first: NaiveBayes, *others: NaiveBayes) -> NaiveBayes:
+    merged = copy.deepcopy(first)  # Dask may run a task again on the same arguments.
+    for other in others:
+        merged.merge(other)
+    return merged
+
+
+def _with_sorted_classes(header: Header, frame: Any) -> Header:
+    """Order the classes as one process would, whichever partition met them first."""
+    position = header.class_index or 0
+    kind, target = frame.dtypes.iloc[position], header.attributes[position]
+    if isinstance(kind, pd.CategoricalDtype):
+        return header
+    labels = sorted(target.labels, key=float if kind.kind in "iuf" else str)
+    return header.replace({position: attrs.evolve(target, labels=labels)})
+
+
+def _scored(part: Any, model: NaiveBayes, reading: dict[str, Any]) -> Any:
+    is_file = isinstance(part, str)
+    data = load_data(part, header=model.header, **reading) if is_file else part
+    probabilities = model.distributions_for_instances(data)
+    return pd.DataFrame(probabilities, None if is_file else part.index, list(model.classes))
+
+
+def _best(probabilities: Any) -> Any:
+    labels = probabilities.columns.take(probabilities.to_numpy().argmax(axis=1))
+    return pd.Series(labels, probabilities.index, name="prediction")
