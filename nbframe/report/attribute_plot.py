@@ -101,7 +101,9 @@ def _draw_bars(
 ) -> None:
     fitted, contrast = _fitted(cells, values)
     colours, _ = canvas.class_colours(contrast.sum(axis=1))
-    kept = np.sort(np.argsort(-contrast.sum(axis=0), kind="stable")[:_MOST_LABELS])
+    # Common words differ most in probability, but seldom say most about the class.
+    telling = ratio(contrast.sum(axis=0), fitted.mean(axis=0) ** 0.5)
+    kept = np.sort(np.argsort(-telling, kind="stable")[:_MOST_LABELS])
     height, entries, marks = 0.8 / len(colours), list[tuple[Any, str]](), []
     for position, (index, colour) in enumerate(colours.items()):
         rows = np.arange(len(kept)) - 0.4 + (position + 0.5) * height
@@ -159,5 +161,6 @@ def _draw_curves(
     axes.set_xlim(*placed(np.array([low, high])))
     if dates:
         axes.tick_params(axis="x", labelrotation=25)
+        axes.set_yticks([])  # A density for each millisecond means nothing to a reader.
     else:
         axes.locator_params(axis="x", nbins=6)

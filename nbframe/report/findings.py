@@ -10,6 +10,7 @@ from nbframe.classifier.explanation import Explanation
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.classifier.weights import affordable, floored_terms, held_out_terms
 from nbframe.data import Instances
+from nbframe.errors import DataError
 from nbframe.estimators.tables.table import TILE
 from nbframe.evaluation.metrics import Evaluation
 from nbframe.report.plots import predictions
@@ -39,7 +40,8 @@ def confident_mistakes(
     actual, fold = np.asarray(evaluation.actual), np.asarray(evaluation.fold)
     wrong = np.flatnonzero((weights > 0) & ~right)
     # Where several round to 1, the true class's probability still tells them apart.
-    of_truth = np.asarray(evaluation.probabilities)[wrong, actual[wrong]]
+    probabilities = np.asarray(evaluation.probabilities)
+    of_truth = probabilities[wrong, actual[wrong]]
     rows = wrong[np.lexsort((of_truth, -confidence[wrong]))[:most]]
     explanations: dict[int, Explanation] = {}
     for index in np.unique(fold[rows]):
@@ -49,6 +51,16 @@ def confident_mistakes(
             tested.warns = False
             tested.build_classifier(data[fold != index])
         explanations |= {row: tested.explain(data[row]) for row in rows[fold[rows] == index]}
+    for row, explanation in explanations.items():
+        own = explanation.probabilities
+        if (
+            len(own) > probabilities.shape[1]
+            or abs(own - probabilities[row, : len(own)]).max() > 1e-4
+        ):
+            raise DataError(
+                f"{data.place(row)}: the model predicts otherwise than it did in the evaluation. "
+                "Give the report the same model, unchanged, and seed any estimator that is random."
+            )
     return [Mistake(int(row), evaluation.classes[actual[row]], explanations[row]) for row in rows]
 
 

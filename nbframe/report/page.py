@@ -22,6 +22,7 @@ _MOST_CLASS_ROWS = 200
 _OPEN_ATTRIBUTES, _MOST_ATTRIBUTES, _PLOTTED_ATTRIBUTES = 12, 1000, 6
 _MISTAKES, _TERMS_OF_A_MISTAKE = 6, 6
 _CLASSES_IN_A_THIRD_OF_THE_PAGE = 5
+_LETTERS_IN_A_NARROW_TABLE = 5
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
@@ -82,11 +83,14 @@ def _figure(plot: Plot, name: str) -> str:
 
 
 def _summary(evaluation: Evaluation, model: NaiveBayes, data: Instances) -> Iterator[str]:
-    yield (
-        f'<p class="note">Naive Bayes for <b>{_text(evaluation.class_name)}</b> · '
-        f"{escape(evaluation.method)} · {len(data):,} rows · {len(model.distributions):,} "
-        f"attributes · {len(evaluation.classes):,} classes</p>"
-    )
+    sizes = [
+        (len(data), "row", "rows"),
+        (len(model.distributions), "attribute", "attributes"),
+        (len(evaluation.classes), "class", "classes"),
+    ]
+    facts = [f"Naive Bayes for <b>{_text(evaluation.class_name)}</b>", escape(evaluation.method)]
+    facts += [f"{count:,} {one if count == 1 else many}" for count, one, many in sizes]
+    yield f'<p class="note">{" · ".join(facts)}</p>'
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", DataWarning)
         suspicious = model.unbuilt()
@@ -132,7 +136,8 @@ def _predictions(evaluation: Evaluation) -> Iterator[str]:
     if few:
         yield _cards([confusion, *curves], "cards three") + _cards([by_class], "wide")
     else:
-        yield _cards([confusion, by_class], "cards uneven") + _cards(curves)
+        narrow = max(map(len, evaluation.classes)) <= _LETTERS_IN_A_NARROW_TABLE
+        yield _cards([confusion, by_class], "cards uneven" if narrow else "wide") + _cards(curves)
 
 
 def _attributes(
@@ -189,7 +194,10 @@ def _mistakes(evaluation: Evaluation, model: NaiveBayes, data: Instances) -> Ite
 
 def _mistake(mistake: findings.Mistake, data: Instances) -> str:
     row, actual, explanation = mistake
-    names, odds = zip(*plots.explanation_terms(explanation, _TERMS_OF_A_MISTAKE), strict=True)
+    letters = 200 if len(explanation.evidence) <= 2 else 40
+    names, odds = zip(
+        *plots.explanation_terms(explanation, _TERMS_OF_A_MISTAKE, letters), strict=True
+    )
     terms = "".join(
         f"<tr><td>{escape(name)}<td>{plots.signed(term)}<td>"
         f'<i class="{"against" if term < 0 else "for"}" style="width:{abs(length) / 2:.1%}"></i>'

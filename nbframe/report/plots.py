@@ -32,7 +32,7 @@ from nbframe.text import value_text
 
 _MOST_CONFUSED = 30
 _ROC_POINTS = 200
-_CALIBRATION_BINS = 10
+_CALIBRATION_BINS, _FEWEST_SURE_ROWS = 10, 10
 _BLUES = LinearSegmentedColormap.from_list("blues", ["white", COLOURS[0]])
 
 
@@ -55,6 +55,9 @@ def plot_confusion_matrix(evaluation: Evaluation) -> Plot:
     )
     # The square root lets a few mistakes show beside a full diagonal.
     axes.imshow(shares, _BLUES, PowerNorm(0.5, 0, 1), aspect="auto", interpolation="none")
+    borders = np.arange(len(kept) + 1) - 0.5
+    for draw in (axes.hlines, axes.vlines):
+        draw(borders, borders[0], borders[-1], color=PALE, lw=0.4)
     for row, column in np.argwhere(counts > 0).tolist():
         colour = "white" if shares[row, column] > 0.55 else INK
         text = axes.text(column, row, _count(counts[row, column]), ha="center", va="center")
@@ -106,7 +109,8 @@ def _roc_curve(evaluation: Evaluation, index: int) -> tuple[Floats, Floats]:
 def plot_calibration(evaluation: Evaluation) -> Plot:
     """Draw how often predictions were right against the probability that they were given.
 
-    Points below the diagonal are overconfident. The bars show where the rows are.
+    Points below the diagonal are overconfident. The bars show where the rows are, and a hollow
+    point stands for fewer than ten.
     """
     confidence, right, weights = predictions(evaluation)
     bins = np.minimum(confidence * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(np.intp)
@@ -118,8 +122,11 @@ def plot_calibration(evaluation: Evaluation) -> Plot:
     width = 1 / _CALIBRATION_BINS
     bars = axes.bar((used + 0.5) * width, rows[used] / rows.sum(), 0.92 * width, color="#e4e8ed")
     (ideal,) = axes.plot([0, 1], [0, 1], color=MUTED, lw=0.8, ls=":")
-    points = claimed[used] / rows[used], found[used] / rows[used]
-    (line,) = axes.plot(*points, "o-", color=COLOURS[0], lw=1.7, ms=5)
+    across, up = claimed[used] / rows[used], found[used] / rows[used]
+    # A bin of a few rows is mostly noise, and would swing the line about.
+    sure = np.bincount(bins[weights > 0], minlength=_CALIBRATION_BINS)[used] >= _FEWEST_SURE_ROWS
+    axes.plot(across[~sure], up[~sure], "o", color=COLOURS[0], ms=3, mfc="white")
+    (line,) = axes.plot(across[sure], up[sure], "o-", color=COLOURS[0], lw=1.7, ms=5)
     add_legend(axes, [(line, "right"), (ideal, "ideal"), (bars, "share of rows")], "upper left")
     axes.set(xlabel="Probability of the predicted class", xlim=(0, 1.02), ylim=(-0.02, 1.02))
     for axis in (axes.xaxis, axes.yaxis):
@@ -171,7 +178,7 @@ def plot_learning_curve(evaluation: OnlineEvaluation | Mapping[str, OnlineEvalua
 
 def plot_explanation(explanation: Explanation) -> Plot:
     """Draw the evidence for the prediction against the runner-up. The bars add up to the odds."""
-    names, odds = zip(*explanation_terms(explanation, most=12), strict=True)
+    names, odds = zip(*explanation_terms(explanation, most=12, letters=24), strict=True)
     figure, axes = new_plot(6.5, 1.1 + 0.27 * len(names))
     lengths = bar_lengths(odds)
     colours = [COLOURS[0] if term >= 0 else COLOURS[1] for term in odds]
@@ -187,15 +194,17 @@ def plot_explanation(explanation: Explanation) -> Plot:
     return figure
 
 
-def explanation_terms(explanation: Explanation, most: int) -> list[tuple[str, float]]:
-    """List the `most` telling attributes with their values, the sum of the rest, and the prior."""
-    ranked = explanation.ranked()
-    shown = ranked if len(ranked) <= most + 1 else ranked[:most]
-    terms = [
-        (f"{short(name)} = {short(value_text(explanation.values.get(name)), 30)}", odds)
-        for name, odds in shown
-    ]
-    if rest := ranked[len(shown) :]:
+def explanation_terms(explanation: Explanation, most: int, letters: int) -> list[tuple[str, float]]:
+    """List the `most` telling attributes, the sum of the rest, and the prior.
+
+    Each attribute comes with its value, both cut to so many `letters`.
+    """
+    ranked, terms = explanation.ranked(), list[tuple[str, float]]()
+    for name, odds in ranked if len(ranked) <= most + 1 else ranked[:most]:
+        value = explanation.values.get(name)
+        text = value if isinstance(value, str) else value_text(value)
+        terms.append((f"{short(name, letters)} = {short(text, letters)}", odds))
+    if rest := ranked[len(terms) :]:
         terms.append((f"{len(rest):,} other attributes", sum(odds for _, odds in rest)))
     return [*terms, ("prior", explanation.prior_log_odds)]
 

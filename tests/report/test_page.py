@@ -1,0 +1,132 @@
+import html
+import math
+import re
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+import nbframe as nb
+from nbframe.classifier import weights
+from nbframe.report import save_report
+from tests.report.samples import ODD_TEXTS, blobs, built, odd_table, sample
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+table = nb.Instances.from_arrays
+
+
+@pytest.fixture
+def page_of(tmp_path):
+    def page_of(data, model=None, evaluation=None):
+        model = model or built(data)
+        evaluation = evaluation or nb.cross_validate(model, data, folds=3)
+        save_report(tmp_path / "page.html", evaluation, model, data)
+        return (tmp_path / "page.html").read_text(encoding="utf-8")
+
+    return page_of
+
+
+def ranking(page):
+    rows = re.findall(r"<tr><td>([^<]*)<td>\w+<td>[\d.]+<td>([\d.]+)%", page)
+    return {name: float(share) for name, share in rows}
+
+
+def mistakes(page):
+    """Each mistake's place, its probability in percent, and the sum of its terms."""
+    found = re.findall(r"<h3>\w+ (\d+):.*? at ([\d.]+)%.*?<th>([+-][\d.]+)<th>", page)
+    return [(int(place), float(percent), float(odds)) for place, percent, odds in found]
+
+
+@pytest.mark.parametrize("options", [{}, {"attribute_weights": "learn"}, {"half_life": 20}])
+def test_mistakes_are_explained_by_the_model_of_their_fold(page_of, options):
+    data = blobs(60, 2, 2)
+    model = built(data, **options)
+    evaluation = nb.cross_validate(model, data)
+    top = evaluation.probabilities.max(axis=1)
+    wrong = evaluation.probabilities.argmax(axis=1) != evaluation.actual
+    shown = mistakes(page_of(data, model, evaluation))
+    assert [row for row, _, _ in shown] == np.argsort(-top * wrong)[:6].tolist()
+    for row, percent, odds in shown:
+        assert percent == pytest.approx(100 * top[row], abs=0.006)
+        assert odds == pytest.approx(math.log(top[row] / (1 - top[row])), abs=0.006)
+
+
+def test_figures_plots_and_ranking(page_of):
+    data = sample("iris")
+    evaluation = nb.cross_validate(nb.NaiveBayes(), data)
+    page = page_of(data, evaluation=evaluation)
+    assert f"{evaluation.accuracy:.2%}" in page
+    assert page.count("<svg") == 3 + 4
+    assert [name[:5] for name in ranking(page)] == ["petal", "petal", "sepal", "sepal"]
+    assert page == page_of(data, evaluation=evaluation)
+
+
+def test_an_id_is_pointed_out_and_tells_nothing(page_of):
+    data = table([[f"n{i}", i // 30 + 0.5] for i in range(60)], np.arange(60) // 30, nominal=[0])
+    with pytest.warns(nb.DataWarning):
+        model = built(data)
+    model.warns = False
+    page = page_of(data, model)
+    assert "looks like a row number or ID" in page
+    assert ranking(page) == pytest.approx({"x0": 0, "x1": 100}, abs=0.1)
+    assert "There were none." in page
+
+
+def test_test_data_with_a_class_that_the_model_never_saw(page_of):
+    model = built(table([[0], [1], [10], [11]], list("aabb")))
+    test = table([[0], [10], [10], [3], [0]], ["a", "b", "new", None, "b"], [1, 1, 1, 1, 0])
+    with pytest.warns(nb.DataWarning):
+        evaluation = nb.evaluate(model, test)
+    page = page_of(test, model, evaluation)
+    assert "never saw count as wrong: 1." in page
+    assert [row for row, _, _ in mistakes(page)] == [2]
+
+
+def test_test_then_train_gets_a_learning_curve(page_of):
+    data, model = sample("drift"), nb.NaiveBayes()
+    assert "Learning curve" in page_of(data, model, nb.prequential(model, data))
+
+
+def test_names_and_labels_stay_text(page_of):
+    page = page_of(odd_table())
+    assert "<script" not in page
+    assert "<img" not in page
+    assert [text for text in ODD_TEXTS if f"<td>{html.escape(text)}<" not in page] == [
+        ODD_TEXTS[-1]
+    ]
+
+
+def test_many_classes_and_attributes_make_a_small_page(page_of):
+    page = page_of(blobs(260, 800, 26))
+    assert len(ranking(page)) == 800
+    assert page.count("<svg") == 3 + 6
+    assert len(page) < 700_000
+
+
+def test_wide_sparse_data_is_ranked_by_its_common_columns(page_of, monkeypatch):
+    monkeypatch.setattr(weights, "_MOST_TERMS", 2000)
+    X, y = np.random.default_rng(0).poisson(0.05, (100, 50)), np.arange(100) % 2
+    X[:, 48], X[:, 49] = 3 * (1 - y), 3 * y
+    data = table(sparse.csr_array(X), y)
+    page = page_of(data, built(data, numeric="multinomial"))
+    assert set(list(ranking(page))[:2]) == {"x48", "x49"}
+    assert "10 of 50 attributes, among the 10 that are least often 0" in page
+
+
+@pytest.mark.parametrize(("y", "ignore"), [("aaa", []), ("abc", []), ("aab", ["x0", "x1"])])
+def test_tables_with_little_to_show(page_of, y, ignore):
+    data = table([[0.1, np.nan]] * 3, list(y))
+    page = page_of(data, built(data, ignore=ignore))
+    assert list(ranking(page).values()) == [0] * (2 - len(ignore))
+
+
+def test_the_wrong_table_or_model_is_refused_and_the_old_page_kept(page_of, tmp_path):
+    data = sample("iris")
+    evaluation = nb.evaluate(model := built(data), data)
+    (tmp_path / "page.html").write_text("old")
+    for other in (data[:100], data[::-1]):
+        with pytest.raises(nb.DataError, match="the table that was evaluated"):
+            page_of(other, model, evaluation)
+    with pytest.raises(nb.DataError, match="the same model"):
+        page_of(data, built(data, numeric="kernel"), evaluation)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
