@@ -11,17 +11,11 @@ from nbframe.estimators.exponential import ExponentialTable
 from nbframe.estimators.mdl import MDLTable
 from nbframe.estimators.multinomial import MultinomialTable
 from nbframe.estimators.registry import BUILT_IN
+from tests import making
 
 
-class Exponential(nb.Estimator):
-    support = "nonnegative"
-
-    def __init__(self):
-        self.count = self.total = 0.0
-
-    def add_value(self, value, weight=1.0):
-        self.count += weight
-        self.total += weight * value
+class Exponential(making.Exponential):
+    """The same formula, with a rate that the broken estimators can replace."""
 
     @property
     def rate(self):
@@ -29,16 +23,6 @@ class Exponential(nb.Estimator):
 
     def get_probability(self, value):
         return self.rate * math.exp(-self.rate * value)
-
-
-class Whole(Exponential):
-    def merge(self, other):
-        self.count += other.count
-        self.total += other.total
-
-    def scale(self, factor):
-        self.count *= factor
-        self.total *= factor
 
 
 @attrs.define
@@ -97,7 +81,14 @@ def test_built_ins_pass_with_nothing_left_out(name):
 
 @pytest.mark.parametrize(
     "estimator",
-    [Exponential, Whole(), Poisson, Labels, *map(FixedLabels, [2, 3, 9]), nb.DiscreteEstimator(7)],
+    [
+        making.Exponential,
+        making.FullExponential(),
+        Poisson,
+        Labels,
+        *map(FixedLabels, [2, 3, 9]),
+        nb.DiscreteEstimator(7),
+    ],
 )
 def test_right_plug_ins_pass(estimator):
     assert "the density sums or integrates to 1" in nb.check_estimator(estimator).passed
@@ -112,7 +103,7 @@ def test_the_report_lists_each_rule_and_why_it_is_skipped():
 
 
 def test_the_instance_is_left_unused():
-    nb.check_estimator(estimator := Whole())
+    nb.check_estimator(estimator := making.FullExponential())
     assert estimator.count == 0
 
 
@@ -235,7 +226,7 @@ class HalfScaled(Exponential):
         self.count *= factor
 
 
-class NeverNegative(Whole):
+class NeverNegative(making.FullExponential):
     def scale(self, factor):
         super().scale(abs(factor))
 
