@@ -45,7 +45,7 @@ def plot_attribute(model: NaiveBayes, name: str, data: Instances | None = None) 
     cells, attribute = list(model.distributions[name]), model.header.attribute(name)
     if not cells:
         raise DataError("the model knows no class yet, so there is nothing to draw.")
-    column = None if data is None else _column(model, name, in_memory(data))
+    column = None if data is None else _column(model, name, in_memory(data, model))
     classes = [canvas.short(label, 18) for label in model.classes]
     figure, axes = canvas.new_plot(5.2, 3.1)
     if attribute.kind == "nominal":

@@ -34,7 +34,7 @@ def save_report(
     `data` is the table that was evaluated. `model` is built on the training data, which after a
     cross-validation is all of `data`.
     """
-    data = in_memory(data)
+    data = in_memory(data, model)
     plots.predictions(evaluation)
     actual = actual_classes(data, model.learner.schema.class_name, evaluation.classes)[0]
     counted = data.weights > 0

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 import nbframe as nb
 from nbframe import report
+from tests.making import Exponential
 from tests.report.samples import ODD_TEXTS, blobs, built, odd_table, sample
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -24,19 +25,6 @@ def texts(figure):
 
 def curves(figure):
     return [line.get_data() for line in figure.axes[0].lines]
-
-
-class Exponential(nb.Estimator):
-    support = "nonnegative"
-    count = total = 0.0
-
-    def add_value(self, value, weight=1.0):
-        self.count += weight
-        self.total += weight * value
-
-    def get_probability(self, value):
-        rate = (self.count + 1) / (self.total + 1)
-        return rate * math.exp(-rate * value)
 
 
 @pytest.mark.parametrize("numeric", ["normal", "kernel", "mdl", "lognormal", Exponential])
