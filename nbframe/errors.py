@@ -47,11 +47,11 @@ def listed(values: Iterable[object], most: int = 8) -> str:
     return ", ".join(map(shown, items[:most])) + rest if items else "none"
 
 
-def suggestion(name: object, known: Iterable[str]) -> str:
+def suggestion(name: object, known: Iterable[str], likeness: float = 0.6) -> str:
     """Return " Did you mean 'x'?" for the nearest known name, or nothing if none is near."""
     from difflib import get_close_matches
 
     # Matching is quadratic in length, and an error must come quickly.
     folded = {other[:100].casefold(): other for other in islice(known, 50_000)}
-    near = get_close_matches(str(name)[:100].casefold(), folded, n=1)
+    near = get_close_matches(str(name)[:100].casefold(), folded, 1, likeness)
     return f" Did you mean {shown(folded[near[0]])}?" if near else ""

@@ -115,7 +115,7 @@ class _Binder:
             indexes[met] = known.indexes_with([labels[code] for code in met], new)
             self.new_labels += map(NewLabel, rows[first].tolist(), [name] * len(new), new)
         recoded = recode(codes, indexes)
-        if not self.learning and known and np.isnan(recoded).all() and (codes == codes).any():
+        if not self.learning and known and np.isnan(recoded).all() and (codes == codes).sum() > 1:
             given = [labels[int(code)] for code in np.unique(codes[codes == codes])]
             warn(
                 f"the model knows none of the labels of attribute {shown(name)}, so it gives no "

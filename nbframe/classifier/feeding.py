@@ -32,9 +32,13 @@ def feed(
                     stop = start + error.row
                     continue
                 if stream.on_bad_row is None:
+                    stream.put_back(chunk[start:], first_is_bad=True)
                     raise
                 stream.on_bad_row(error)
                 stop = start + 1
+            except Exception:
+                stream.put_back(chunk[start:])
+                raise
             else:
                 yield result
             start, stop = stop, len(chunk)

@@ -49,8 +49,6 @@ class Learner:
         ]
         #: Each matrix's recent squared error, and the matrix that has the least.
         self.errors, self.matrix = np.zeros(len(half_lives)), self.matrices[0]
-        #: The estimators that `for_attribute` or `for_column` made.
-        self.templates: dict[str, Estimator] = {}
         given = options.attribute_weights
         self.attribute_weights = dict(given) if isinstance(given, dict) else {}
         self.floor: float | None = None
@@ -94,6 +92,16 @@ class Learner:
             self._coder = RowCoder(self.schema, self.matrix.tables)
         return self._coder
 
+    @property
+    def templates(self) -> dict[str, Estimator]:
+        """What new cells start as, for the attributes where that is not the options' estimator."""
+        return {
+            attribute.name: template
+            for table in self.matrix.tables
+            for attribute, template in zip(table.attributes, table.templates, strict=True)
+            if template is not self.options.estimator_for(attribute)
+        }
+
     def weigh(self, weights: Mapping[str, float], floor: float | None) -> None:
         """Set the attributes' weights."""
         self.attribute_weights, self.floor = dict(weights), floor
@@ -104,6 +112,8 @@ class Learner:
         self, attributes: Sequence[Attribute], templates: Mapping[str, Estimator] | None = None
     ) -> None:
         """Add attributes, for which all earlier rows count as missing."""
+        if not all(isinstance(attribute, Attribute) for attribute in attributes):
+            raise TypeError("add_attribute takes an Attribute, such as nb.Attribute('age').")
         Header("new", attributes, None)  # Refuses a name that is given twice.
         for attribute in attributes:
             if attribute.name in self.schema.attributes:
@@ -114,26 +124,20 @@ class Learner:
     def _add_to_matrices(self, used: list[Attribute], given: Mapping[str, Estimator]) -> None:
         cell_rows = sum(len(attribute.labels) or 1 for attribute in used)
         self._check_size(0, cell_rows)
-        templates, special = [], {}
-        for attribute in used:
-            plain = self.options.estimator_for(attribute)
-            template = given.get(attribute.name)
-            if template is None:
-                template = specialised(plain, "for_attribute", attribute)
-            templates.append(template)
-            if template is not plain:
-                special[attribute.name] = template
-        for matrix in self.matrices:
+        templates = [
+            given[each.name]
+            if each.name in given
+            else specialised(self.options.estimator_for(each), "for_attribute", each)
+            for each in used
+        ]
+        for matrix in reversed(self.matrices):  # One that forgets may refuse, so it goes first.
             matrix.add_attributes(used, templates)
-        self.templates |= special
         self._cell_rows += cell_rows
         self._coder = None
         self.weigh(self.attribute_weights, self.floor)
         tables = self.matrix.tables
         waits = all(table.can_wait and table.attributes[0].kind != "string" for table in tables)
         self._most_waiting = _WAITING_VALUES // (len(self.matrix.places) + 2) if waits else 0
-        for table in tables if self.options.half_life else ():
-            table.require("scale", "forgetting")
 
     def _check_size(self, more_classes: int, more_rows: int) -> None:
         classes, rows = len(self.matrix.classes) + more_classes, self._cell_rows + more_rows

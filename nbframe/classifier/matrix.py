@@ -1,5 +1,6 @@
 """The matrix of estimators, held as tables, and the class estimator."""
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
@@ -13,7 +14,7 @@ from nbframe.data import Attribute
 from nbframe.errors import DataError, shown
 from nbframe.estimators.base import Estimator
 from nbframe.estimators.tables.batches import Block, Entries
-from nbframe.estimators.tables.counts import NEGLIGIBLE
+from nbframe.estimators.tables.counts import FADED, NEGLIGIBLE
 from nbframe.estimators.tables.table import ALL, TILE, Table
 
 
@@ -69,6 +70,8 @@ class Matrix:
                 f"attribute {shown(attribute.name)} is {attribute.kind}, which "
                 f"{type(template).__name__} cannot learn. Give it another estimator.{hint}"
             )
+        if self.decay < 1:
+            table.require("scale", "forgetting")
         table.guard = self.guard
         return table
 
@@ -108,6 +111,14 @@ class Matrix:
 
     def learn(self, coded: Coded) -> None:
         """Learn rows, with the result of learning them one by one."""
+        # Rows long forgotten come in a batch of their own, so that they shape no kernel's grid.
+        recent = math.ceil(math.log(FADED**2, self.decay)) if self.decay < 1 else math.inf
+        if (old := len(coded.classes) - recent) > 0:
+            self._learn(coded.sliced(slice(0, int(old))))
+            coded = coded.sliced(slice(int(old), None))
+        self._learn(coded)
+
+    def _learn(self, coded: Coded) -> None:
         classes, weights, count = coded.classes, coded.weights, len(self.classes)
         if self.decay < 1 and len(classes):
             steps = (classes >= 0).cumsum()

@@ -1,7 +1,8 @@
 """Adding one model's rows to another, and taking rows back."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from nbframe.estimators.base import has_method
 from nbframe.estimators.registry import estimator_text
 from nbframe.estimators.state import same_state
 from nbframe.estimators.tables.counts import UnlearnError
-from nbframe.estimators.tables.table import Pairing
+from nbframe.estimators.tables.table import Pairing, Table
 
 
 def require_mergeable(learner: Learner, job: str, *methods: str) -> None:
@@ -50,7 +51,10 @@ def merge(ours: Learner, theirs: Learner) -> None:
     if missing:
         ours.add_attributes(missing, theirs.templates)
     ours.add_labels(new)
-    _add_cells(ours, theirs, label_indexes)
+    # Adding can fail only in a plug-in's own code.
+    fallible = not all(table.can_wait for table in ours.matrix.tables)
+    with _undone_on_error(ours.matrix.all_tables if fallible else []):
+        _add_cells(ours, theirs, label_indexes)
 
 
 def subtract(ours: Learner, theirs: Learner) -> None:
@@ -62,10 +66,15 @@ def subtract(ours: Learner, theirs: Learner) -> None:
                 f"cannot unlearn: the model never learned {listed(unknown)} for {shown(name)}."
             )
     theirs.matrix.scale(-1.0)
-    tables = ours.matrix.all_tables
+    with _undone_on_error(ours.matrix.all_tables):
+        _add_cells(ours, theirs, {})
+
+
+@contextmanager
+def _undone_on_error(tables: list[Table]) -> Iterator[None]:
     saved = [copy.deepcopy(table.get_state()) for table in tables]
     try:
-        _add_cells(ours, theirs, {})
+        yield
     except BaseException:
         for table, state in zip(tables, saved, strict=True):
             table.set_state(state)
@@ -117,14 +126,14 @@ def _require_same_settings(ours: Learner, theirs: Learner) -> None:
     for what, read in settings.items():
         if read(ours) != read(theirs):
             raise differ(what, shown(read(ours)), shown(read(theirs)))
-    checked = set()
+    checked, templates = set(), [ours.templates, theirs.templates]
     for other in theirs.schema.in_use(theirs.schema.attributes.values()):
         own = ours.schema.attributes.get(other.name, other)
         if own.kind != other.kind:
             raise differ(f"the kind of attribute {shown(own.name)}", own.kind, other.kind)
         pair = [ours.options.estimator_for(own), theirs.options.estimator_for(other)]
         if has_method(pair[0], "for_column") and same_state(*pair) and own is not other:
-            pair = [ours.templates.get(own.name, pair[0]), theirs.templates.get(own.name, pair[1])]
+            pair = [each.get(own.name, pair[0]) for each in templates]
         if (key := (id(pair[0]), id(pair[1]))) not in checked and not same_state(*pair):
             raise differ(
                 f"the estimator of attribute {shown(own.name)}", *map(estimator_text, pair)

@@ -3,7 +3,7 @@
 import copy
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from nbframe.classifier.checks import checked_weight
 from nbframe.classifier.evidence import Evidence
 from nbframe.classifier.explanation import Explanation, explained_terms
 from nbframe.classifier.feeding import feed, stopped
+from nbframe.classifier.inputs import Row, Rows, as_row, as_rows, as_table
 from nbframe.classifier.learner import Learner
 from nbframe.classifier.options import Options
 from nbframe.classifier.scoring import normalised, row_scores
@@ -29,10 +30,6 @@ from nbframe.estimators.registry import EstimatorSpec
 from nbframe.estimators.words import WordsEstimator
 from nbframe.spellings import overrides, share_spellings
 from nbframe.text import aligned, html_table
-
-Row: TypeAlias = Mapping[str, Any]
-#: Many rows. A data frame serves too.
-Rows: TypeAlias = Instances | Stream | Iterable[Row]
 
 _WEKA_METHODS = [
     "build_classifier",
@@ -94,23 +91,38 @@ class NaiveBayes:
             )
         header = data if isinstance(data, Header) else data.header
         self.options.check_names(header, complete=header is not data)
-        if isinstance(data, Stream) and needs_table(self.options, header):
-            data = data.read()
-        if isinstance(data, Instances):
-            learner = build_from_table(self.options, data)
-            self.warn_about(data)
-            self._learner = learner
-            return self
-        if self.options.attribute_weights == "learn":
+        if isinstance(data, Header) and self.options.attribute_weights == "learn":
             raise DataError(
                 "attribute_weights='learn' needs training rows, and a bare header has none. "
                 "Build the model from data; it can be updated afterwards."
             )
-        self._learner = Learner(self.options, header)
-        if isinstance(data, Stream):
+        before = self._learner
+        try:
+            self._build(data)
+        except BaseException:
+            # A stream stops at a whole row, and what it taught stays; else the old model does.
+            if not (isinstance(data, Stream) and self.is_built and self.stream_position):
+                self._learner = before
+            raise
+        return self
+
+    def _build(self, data: Instances | Stream | Header) -> None:
+        # As in Weka, a subclass's own update_classifier is given each training row.
+        by_row = overrides(type(self), NaiveBayes, "update_classifier")
+        if isinstance(data, Header):
+            self._learner = Learner(self.options, data)
+        elif isinstance(data, Stream) and not (by_row or needs_table(self.options, data.header)):
+            self._learner = Learner(self.options, data.header)
             self._learn_stream(data, 1.0, warn=True)
             self.declare(data.header)  # Its labels may have grown, as a loaded table's would.
-        return self
+        else:
+            table = data.read() if isinstance(data, Stream) else data
+            learner = build_from_table(self.options, table)
+            self.warn_about(table)
+            self._learner = learner.blank() if by_row else learner
+            for instance in table if by_row else ():
+                self.update_classifier(instance)
+            self._learner.stream_position = data.position if isinstance(data, Stream) else 0
 
     def update_classifier(self, data: Row | Rows, weight: float = 1.0) -> Self:
         """Learn a row, a table or a stream, with its own weights times `weight`.
@@ -124,14 +136,14 @@ class NaiveBayes:
         elif type(data) is Instance:
             own = data.weight
             learner.learn_row(data, own if weight == 1 else own * checked_weight(weight))
-        elif (table := _as_table(data)) is not None:
+        elif (table := as_table(data, self.learner.schema)) is not None:
             learner.learn_table(table, checked_weight(weight))
         elif isinstance(data, Stream):
             self._learn_stream(data, checked_weight(weight))
         elif hasattr(data, "keys"):
-            learner.learn_row(_as_row(data), weight)
+            learner.learn_row(as_row(data), weight)
         else:
-            learner.learn_rows([_as_row(row) for row in _as_rows(data)], checked_weight(weight))
+            learner.learn_rows([as_row(row) for row in as_rows(data)], checked_weight(weight))
         return self
 
     def _learn_stream(self, stream: Stream, weight: float, warn: bool = False) -> None:
@@ -145,7 +157,6 @@ class NaiveBayes:
                 self.warn_about(chunk)
             return len(chunk)
 
-        learner.stream_position = stream.position
         try:
             for rows in feed(stream, step):
                 learned += rows
@@ -188,7 +199,10 @@ class NaiveBayes:
         merging.require_mergeable(learner, "unlearning", "merge", "scale")
         removed = self.unbuilt()
         removed._learner = learner.blank()
-        with removed.update_classifier(data, weight).learner as rows, learner:
+        data = data.read() if isinstance(data, Stream) else data
+        # A subclass's own method need take no weight.
+        removed.update_classifier(data, *([] if weight == 1 else [weight]))
+        with removed.learner as rows, learner:
             merging.subtract(learner, rows)
         return self
 
@@ -226,7 +240,7 @@ class NaiveBayes:
     def distribution_for_instance(self, row: Row, log: bool = False) -> Floats:
         """Return a row's class probabilities, or their logarithms, in the order of `classes`."""
         with self._learner or self.learner as learner:
-            floats, texts = learner.coder.query(row if type(row) is dict else _as_row(row))
+            floats, texts = learner.coder.query(row if type(row) is dict else as_row(row))
             if not learner.matrix.classes:
                 return np.zeros(0)
             if self._plain_combine:
@@ -240,11 +254,16 @@ class NaiveBayes:
         """Do the same for many rows: an array of rows by classes."""
         if isinstance(data, Stream):
             parts = [self.distributions_for_instances(chunk, log) for chunk in data.chunks()]
-            return np.concatenate([np.zeros((0, len(self.classes))), *parts])
-        table = _as_table(data)
+            count = len(self.classes)  # Another thread may have added some meanwhile.
+            gap = -np.inf if log else 0.0
+            parts = [
+                np.pad(p, [(0, 0), (0, count - p.shape[1])], constant_values=gap) for p in parts
+            ]
+            return np.concatenate([np.zeros((0, count)), *parts])
+        table = as_table(data, self.learner.schema)
         with self.learner as learner:
             if table is None or overrides(type(self), NaiveBayes, "distribution_for_instance"):
-                rows = [self.distribution_for_instance(row) for row in _as_rows(table or data)]
+                rows = [self.distribution_for_instance(row) for row in as_rows(table or data)]
                 answers = np.array(rows).reshape(len(rows), len(self.classes))
                 with np.errstate(divide="ignore"):
                     return np.log(answers) if log else answers
@@ -263,17 +282,22 @@ class NaiveBayes:
     def evidence_for(self, row: Row) -> Evidence:
         """Return what `combine` is given for one row, so that a subclass can explain its own."""
         with self.learner as learner:
-            floats, texts = learner.coder.query(_as_row(row))
+            floats, texts = learner.coder.query(as_row(row))
             return Evidence(learner.matrix, learner.coder.stack([floats], [texts]))
 
     def classify_instance(self, row: Row) -> str:
         """Return a row's most probable class. A tie goes to the first."""
         with self._learner or self.learner as learner:
-            label: str = _some(learner.matrix.classes)[self.distribution_for_instance(row).argmax()]
+            label: str = _some(learner.matrix.classes)[
+                np.asarray(self.distribution_for_instance(row)).argmax()
+            ]
             return label
 
     def classify_instances(self, data: Rows) -> list[str]:
         """Do the same for many rows."""
+        if overrides(type(self), NaiveBayes, "classify_instance"):
+            rows = as_rows(as_table(data, self.learner.schema) or data)
+            return [self.classify_instance(row) for row in rows]
         probabilities = self.distributions_for_instances(data)
         labels: Array = np.array(_some(self.classes), object)
         predictions: list[str] = labels.take(probabilities.argmax(axis=1)).tolist()
@@ -282,12 +306,14 @@ class NaiveBayes:
     def explain(self, row: Row) -> Explanation:
         """Split a row's prediction into the prior's part and each attribute's."""
         with self.learner as learner:
-            floats, texts = learner.coder.query(row := _as_row(row))
+            floats, texts = learner.coder.query(row := as_row(row))
             classes = tuple(_some(learner.matrix.classes))
             terms = explained_terms(
                 learner.matrix, learner.coder.split(np.frombuffer(floats), texts)
             )
-            return Explanation(classes, *terms, dict(row), self.distribution_for_instance(row))
+            return Explanation(
+                classes, *terms, dict(row), np.asarray(self.distribution_for_instance(row))
+            )
 
     # What it holds
 
@@ -351,7 +377,10 @@ class NaiveBayes:
     def unbuilt(self) -> Self:
         """Return a new model with the same settings."""
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _learner=None)
+        own = {
+            name: value for name, value in vars(self).items() if name not in ("options", "_learner")
+        }
+        vars(twin).update(copy.deepcopy(own), options=self.options, _learner=None)
         return twin
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -396,31 +425,6 @@ class NaiveBayes:
 
 
 share_spellings(NaiveBayes, _WEKA_METHODS)
-
-
-def _as_table(data: Any) -> Instances | None:
-    if isinstance(data, Instances):
-        return data
-    return Instances.from_frame(data, None) if hasattr(data, "columns") else None
-
-
-def _as_row(row: Any) -> dict[str, Any]:
-    if isinstance(row, Instance):
-        return row
-    if not hasattr(row, "keys"):
-        raise TypeError(
-            f"a row is a mapping from attribute names to values, not {type(row).__name__}."
-        )
-    return dict(row)
-
-
-def _as_rows(data: Any) -> Iterable[Row]:
-    if isinstance(data, str | os.PathLike | np.ndarray | Mapping) or not isinstance(data, Iterable):
-        raise TypeError(
-            f"expected Instances, a stream, a data frame or mappings, not {type(data).__name__}. "
-            "load_arff reads a file, and Instances.from_arrays wraps a matrix."
-        )
-    return data
 
 
 def _some(classes: Any) -> Any:

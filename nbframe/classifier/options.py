@@ -2,6 +2,7 @@
 
 import copy
 import math
+import re
 from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any, Literal
@@ -53,6 +54,10 @@ def _attribute_weights(given: Any) -> Any:
     return _amounts("attribute_weights", "learn", given)
 
 
+def _stem(name: str) -> str:
+    return re.sub(r"\d+", "", str(name))
+
+
 def _half_life(given: Any) -> Any:
     if given is None or given in ("auto", math.inf):
         return None if given == math.inf else given
@@ -98,7 +103,10 @@ class Options:
                     raise DataError(f"{option} names {shown(name)}, which is the class.")
                 if name in header.positions:
                     continue
-                if (hint := suggestion(name, header.names)) or complete:
+                # Beside sensor_1, sensor_2 is no slip, but an attribute that is still to come.
+                rivals = (each for each in header.names if _stem(each) != _stem(name))
+                hint = suggestion(name, header.names) if complete else suggestion(name, rivals, 0.8)
+                if hint or complete:
                     raise DataError(
                         f"{option} names {shown(name)}, but there is no such attribute."
                         + (hint or f" The attributes are {listed(header.names)}.")

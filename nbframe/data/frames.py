@@ -1,5 +1,6 @@
 """Instances from and to data frames, by way of Arrow."""
 
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,12 @@ from nbframe.errors import DataError, shown
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
-def from_frame(frame: Any, class_attribute: str | int | None) -> Instances:
-    """Implement `Instances.from_frame`."""
+def from_frame(
+    frame: Any, class_attribute: str | int | None, only: Container[str] | None = None
+) -> Instances:
+    """Implement `Instances.from_frame`. With `only`, other columns are not even looked at."""
     if hasattr(frame, "iloc") and hasattr(frame, "columns"):
-        names, arrays = list(map(str, frame.columns)), [_from_pandas(c) for _, c in frame.items()]
+        names, arrays = list(map(str, frame.columns)), [column for _, column in frame.items()]
     elif hasattr(frame, "__arrow_c_stream__") and hasattr(frame, "columns"):
         table = pa.RecordBatchReader.from_stream(frame).read_all()
         names, arrays = table.column_names, table.columns
@@ -29,9 +32,13 @@ def from_frame(frame: Any, class_attribute: str | int | None) -> Instances:
             f"expected a pandas, polars or Arrow table, not {type(frame).__name__}. "
             "For a matrix, use Instances.from_arrays."
         )
+    if only is not None:
+        arrays = [array for name, array in zip(names, arrays, strict=True) if name in only]
+        names = [name for name in names if name in only]
+        class_attribute = class_attribute if class_attribute in names else None
     class_index = Header("frame", map(Attribute, names), class_attribute).class_index
     converted = [
-        _convert(name, array, j == class_index)
+        _convert(name, _from_pandas(array) if hasattr(array, "iloc") else array, j == class_index)
         for j, (name, array) in enumerate(zip(names, arrays, strict=True))
     ]
     header = Header("frame", [attribute for attribute, _ in converted], class_index)

@@ -146,6 +146,7 @@ def _encode_sparse(matrix: Sparse, positions: list[int]) -> tuple[Sparse, dict[i
         # An omitted value is the first label, so 0 comes first even beside negative values.
         others = (values != 0) & (values == values)
         known, indexes = np.unique(values[others], return_inverse=True)
-        values[others] = indexes + 1
-        labels[j] = ["0", *map(label_text, known)]
+        has_zero = bool(np.count_nonzero(values) < matrix.shape[0])
+        values[others] = indexes + has_zero
+        labels[j] = ["0"] * has_zero + [*map(label_text, known)]
     return stored.tocsr(), labels

@@ -35,24 +35,30 @@ class Stream:
         self._close = close
         self._skip_until = 0
         self._finished = False
+        self._at_bad_row = False  # It counts as dealt with only once reading goes on.
         self._held: Instances | None = None  # The chunk that row-wise reading is in,
         self._held_from = 0  # and the position at which it starts.
         self._rows: Iterator[Instance] = iter(())
 
     def skip(self, rows: int) -> Self:
         """Pass over the next rows, good or bad."""
-        self._put_back()
-        self._skip_until = self.position + rows
+        self._release_held()
+        self._skip_until = self.position + self._at_bad_row + rows
         return self
 
     def chunks(self) -> Iterator[Instances]:
         """Yield the remaining rows as tables, each as soon as it is read."""
         if self._finished:
             raise DataError("this stream has been read to its end, or closed. Open it again.")
-        self._put_back()
+        self._release_held()
         while (chunk := self._next_chunk()) is not None:
             self.position += len(chunk)
             yield chunk
+
+    def put_back(self, rows: Instances, first_is_bad: bool = False) -> None:
+        """Take back the unused end of the last chunk. If its first row is bad, that is dropped."""
+        self.position, self._at_bad_row = self.position - len(rows), first_is_bad
+        self._parts = chain([rows[int(first_is_bad) :]], self._parts)
 
     def read(self) -> Instances:
         """Read the remaining rows into memory."""
@@ -84,17 +90,19 @@ class Stream:
         self.position += 1
         return instance
 
-    def _put_back(self) -> None:
+    def _release_held(self) -> None:
         if self._held is not None:
             rest = self._held[self.position - self._held_from :]
             self._parts, self._held, self._rows = chain([rest], self._parts), None, iter(())
 
     def _next_chunk(self) -> Instances | None:
+        self.position, self._at_bad_row = self.position + self._at_bad_row, False
         for part in self._parts:
             unwanted = max(self._skip_until - self.position, 0)
             if isinstance(part, DataError):
                 if not unwanted:
                     if self.on_bad_row is None:
+                        self._at_bad_row = True
                         raise part
                     self.on_bad_row(part)
                 self.position += 1

@@ -33,7 +33,7 @@ def label_text(value: Any) -> str:
         return "true" if value else "false"
     if isinstance(value, Integral) or (isinstance(value, Real) and float(value).is_integer()):
         return str(int(value))  # type: ignore[call-overload]
-    return str(value)
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 
 
 def find_label(indexes: Mapping[str, int], value: Any) -> int | None:

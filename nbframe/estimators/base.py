@@ -143,7 +143,7 @@ class Estimator(ABC):
 
 def has_method(estimator: Estimator, name: str) -> bool:
     """Tell whether an estimator writes one of the contract's optional methods."""
-    return overrides(type(estimator), Estimator, name)
+    return overrides(type(estimator), Estimator, name) and callable(getattr(type(estimator), name))
 
 
 def lacking(estimator: Estimator, method: str, job: str) -> EstimatorError:

@@ -1,5 +1,6 @@
 """Counts of labels."""
 
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -158,7 +159,7 @@ class DiscreteEstimator(TableEstimator):
     (0.6, 0.2)
     """
 
-    labels: int = attrs.field(default=0, eq=False, validator=attrs.validators.instance_of(int))
+    labels: int = attrs.field(default=0, eq=False, converter=operator.index)
     alpha: float = number(1.0, least=0)
 
     support = "label"

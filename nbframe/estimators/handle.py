@@ -1,6 +1,7 @@
 """The base of estimators whose numbers live in a table of arrays."""
 
 import copy
+import sys
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -11,6 +12,7 @@ from nbframe.arrays import Array, Floats, Indexes
 from nbframe.data import Attribute
 from nbframe.errors import DataError, EstimatorError, shown
 from nbframe.estimators.base import Estimator
+from nbframe.estimators.state import same_state
 from nbframe.estimators.support import LARGEST, outside, wording
 from nbframe.estimators.tables.batches import Block
 from nbframe.estimators.tables.overridden import OverriddenTable
@@ -20,9 +22,18 @@ from nbframe.spellings import overrides, written_after
 _WORK = {
     "learning": ("add_value", "add_values"),
     "scoring": ("get_probability", "probabilities", "log_probabilities"),
-    "merging": ("merge",),
-    "scaling": ("scale",),
+    "merge": ("merge",),
+    "scale": ("scale",),
 }
+
+
+_SMALLEST_NORMAL = sys.float_info.min
+
+
+class _Tail(float):
+    """A probability that has underflowed. If an override hands it on untouched, `log` serves."""
+
+    log: float
 
 
 class _Cell(NamedTuple):
@@ -44,6 +55,21 @@ class TableEstimator(Estimator):
 
     table_class: ClassVar[type[Table]]
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # With slots, attrs would pickle and copy the settings alone, and lose the cell.
+        for name in ("__getstate__", "__setstate__"):
+            if getattr(vars(cls).get(name), "__name__", "").startswith("slots_"):
+                delattr(cls, name)
+
+    def __new__(cls, *arguments: Any, **settings: Any) -> Self:
+        # A subclass's __init__ need not call the inherited one.
+        estimator = super().__new__(cls)
+        for field in getattr(cls, "__attrs_attrs__", ()):
+            if isinstance(field.default, int | float | None):
+                object.__setattr__(estimator, field.name, field.default)
+        return estimator
+
     def make_table(self) -> Table:
         if "_cell" in vars(self):
             raise EstimatorError(f"this {self!r} has been used. A model needs an unused one.")
@@ -53,8 +79,6 @@ class TableEstimator(Estimator):
         return OverriddenTable(self, table, changed) if changed else table
 
     def shares_table_with(self, other: Estimator) -> bool:
-        from nbframe.estimators.state import same_state
-
         return type(other) is type(self) and same_state(self, other)
 
     def handle(self, table: Table, attribute: int, class_index: int) -> Self:
@@ -82,7 +106,11 @@ class TableEstimator(Estimator):
 
     def get_probability(self, value: Any) -> float:
         """Return the probability, or the density, of a value."""
-        return float(self._ask([value], log=False)[0])
+        if (probability := float(self._ask([value], log=False)[0])) >= _SMALLEST_NORMAL:
+            return probability
+        tail = _Tail(probability)
+        tail.log = float(self._ask([value], log=True)[0])
+        return tail
 
     def probabilities(self, values: Array) -> Floats:
         """Return the probabilities of an array of values."""
@@ -93,9 +121,12 @@ class TableEstimator(Estimator):
     def log_probabilities(self, values: Array) -> Floats:
         """Return their logarithms, which stay finite far into the tails."""
         scalar = ("get_probability", "probabilities")
-        if any(written_after(type(self), name, "log_probabilities") for name in scalar):
-            return super().log_probabilities(values)
-        return self._ask(values, log=True)
+        if not any(written_after(type(self), name, "log_probabilities") for name in scalar):
+            return self._ask(values, log=True)
+        logs = super().log_probabilities(values)
+        for at in np.flatnonzero(logs < np.log(_SMALLEST_NORMAL)):
+            logs[at] = getattr(self.get_probability(values[at]), "log", logs[at])
+        return logs
 
     def merge(self, other: "TableEstimator") -> None:
         """Add what another estimator of the same kind has learned."""

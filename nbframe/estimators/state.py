@@ -4,6 +4,7 @@ Numbers, text, lists and dicts with text keys stand for themselves. Anything els
 whose "$" names its type.
 """
 
+import inspect
 import math
 from collections import Counter, OrderedDict, defaultdict, deque
 from typing import Any
@@ -125,10 +126,6 @@ def same_state(one: Any, other: Any) -> bool:
         return len(one) == len(other) and all(map(same_state, one, other))
     if isinstance(one, np.ndarray):
         return np.array_equal(one, other, equal_nan=one.dtype.kind == "f")
-    if (
-        not overrides(type(one), object, "__eq__")
-        and hasattr(one, "__dict__")
-        and not callable(one)
-    ):
-        return same_state(vars(one), vars(other))
+    if not overrides(type(one), object, "__eq__") and not inspect.isroutine(one):
+        return not isinstance(one, type) or one is other  # Copies of opaque objects never compare.
     return bool(one == other) or (one != one and other != other)

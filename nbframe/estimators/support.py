@@ -1,5 +1,6 @@
 """The sets of values that an estimator can declare as its support."""
 
+from numbers import Real
 from typing import TypeAlias
 
 import numpy as np
@@ -23,7 +24,9 @@ _WORDING = {
 
 def wording(support: Support) -> str:
     """Describe a support for a message, or raise if it is none."""
-    if isinstance(support, tuple | list) and len(support) == 2:
+    if isinstance(support, tuple | list):
+        if len(support) != 2 or not all(isinstance(bound, Real) for bound in support):
+            raise EstimatorError(f"support is {support!r}; bounds are two numbers, or math.inf.")
         return f"a number from {support[0]:g} to {support[1]:g}"
     if support is not None and support not in _WORDING:
         known = listed(_WORDING)

@@ -10,11 +10,12 @@ import numpy as np
 from nbframe.arrays import Floats, Indexes
 from nbframe.classifier.binding import bind, labels_of
 from nbframe.classifier.building import needs_table
+from nbframe.classifier.inputs import as_table
 from nbframe.classifier.learner import Learner
 from nbframe.classifier.merging import require_mergeable
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.classifier.schema import Labels
-from nbframe.data import Instances, Stream
+from nbframe.data import Header, Instances, Stream
 from nbframe.data.instances import recode
 from nbframe.errors import DataError, EstimatorError, listed, shown, warn
 from nbframe.evaluation.folds import stratified_folds
@@ -30,7 +31,7 @@ def evaluate(model: NaiveBayes, test: Instances | Stream) -> Evaluation:
 
     Labels that the model has never seen count as mistakes, and are reported.
     """
-    test = in_memory(test)
+    test = in_memory(test, model)
     name, known = model.learner.schema.class_name, model.classes
     actual, unseen = actual_classes(test, name, known)
     _require_classes(test, name, actual)
@@ -64,7 +65,9 @@ def cross_validate(
     >>> cross_validate(NaiveBayes(), data, folds=3).accuracy
     1.0
     """
-    data = in_memory(data)
+    if not isinstance(model, NaiveBayes) or not isinstance(seed, int | Integral):
+        raise TypeError("cross_validate takes a model, such as NaiveBayes(), and a whole seed.")
+    data = in_memory(data, model, whole=True)
     if not isinstance(folds, int | Integral) or folds < 2:
         raise DataError(f"cross-validation needs 2 or more folds, not {shown(folds)}.")
     model.options.check_names(data.header, complete=True)
@@ -81,52 +84,58 @@ def cross_validate(
     for index, rows in enumerate(tests):
         fold[rows] = index
     probabilities = np.empty((len(classes), len(data))).T
-    quiet = model.unbuilt()
-    quiet.warns = False
     parts = [data[rows] for rows in tests]
+    models: Iterator[NaiveBayes] = (_built(model, data[fold != index]) for index in range(folds))
     if len(data) >= _ROWS_THAT_REPAY_MERGING * folds and _merges_exactly(model, empty):
-        models = _all_but_each(quiet, parts)
-    else:
-        models = (quiet.unbuilt().build_classifier(data[fold != index]) for index in range(folds))
+        shards = [_built(model, part) for part in parts]
+        if all(_merges_exactly(model, shard.learner) for shard in shards):
+            models = _all_but_each(shards, _built(model, data.header))
     for rows, part, trained in zip(tests, parts, models, strict=True):
         probabilities[rows] = trained.distributions_for_instances(part)
     about = {"method": f"{folds}-fold cross-validation", "class_name": name}
     return of_table(classes, probabilities, actual, data.weights, fold=fold, **about)
 
 
-def _merges_exactly(model: NaiveBayes, empty: Learner) -> bool:
+def _merges_exactly(model: NaiveBayes, learner: Learner) -> bool:
     try:
-        require_mergeable(empty, "merging", "merge")
+        require_mergeable(learner, "merging", "merge")
     except (DataError, EstimatorError):
         return False
-    own_build = overrides(type(model), NaiveBayes, "build_classifier")
-    return not own_build and not needs_table(model.options, empty.schema.header)
+    own_build = overrides(type(model), NaiveBayes, "build_classifier", "update_classifier")
+    return not own_build and not needs_table(model.options, learner.schema.header)
 
 
-def _all_but_each(model: NaiveBayes, parts: list[Instances]) -> Iterator[NaiveBayes]:
-    """Yield, for each part, a model of all the others. Halving the range saves most merges."""
-    shards = [model.unbuilt().build_classifier(part) for part in parts]
-
-    def leaving_out(own: list[NaiveBayes], rest: NaiveBayes) -> Iterator[NaiveBayes]:
-        if len(own) == 1:
-            yield rest
-            return
-        halves = own[: len(own) // 2], own[len(own) // 2 :]
-        for half, other in (halves, halves[::-1]):
-            merged = copy.deepcopy(rest)
-            for shard in other:
-                merged.merge(shard)
-            yield from leaving_out(half, merged)
-
-    return leaving_out(shards, model.unbuilt().build_classifier(parts[0].header))
+def _built(model: NaiveBayes, data: Instances | Header) -> NaiveBayes:
+    twin = model.unbuilt()
+    twin.warns = False
+    twin.build_classifier(data)
+    return twin
 
 
-def in_memory(data: Instances | Stream) -> Instances:
-    """Take a table, a stream or a data frame as a table."""
+def _all_but_each(shards: list[NaiveBayes], rest: NaiveBayes) -> Iterator[NaiveBayes]:
+    """Yield, for each shard, `rest` merged with all the others. Halving saves most merges."""
+    if len(shards) == 1:
+        yield rest
+        return
+    halves = shards[: len(shards) // 2], shards[len(shards) // 2 :]
+    for half, other in (halves, halves[::-1]):
+        merged = copy.deepcopy(rest)
+        for shard in other:
+            merged.merge(shard)
+        yield from _all_but_each(half, merged)
+
+
+def in_memory(data: Instances | Stream, model: NaiveBayes, whole: bool = False) -> Instances:
+    """Take a table, a stream or a data frame, whose class is the model's or else its last column.
+
+    Unless it is wanted `whole`, a frame gives only the columns that a built model uses.
+    """
     if isinstance(data, Instances | Stream):
         return data if isinstance(data, Instances) else data.read()
     if hasattr(data, "columns"):
-        return Instances.from_frame(data)
+        schema = model.learner.schema if model.is_built else None
+        table = as_table(data, schema) if schema and not whole else None
+        return table or Instances.from_frame(data, schema.class_name if schema else -1)
     raise TypeError(f"expected Instances, not {type(data).__name__}. load_arff reads a file.")
 
 

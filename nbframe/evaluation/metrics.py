@@ -141,8 +141,8 @@ class Evaluation:
         return [
             ["Accuracy", percent(self.accuracy), f"({counts})"],
             ["Majority class", percent(self.majority_accuracy), ""],
-            ["Kappa", _fixed(self.kappa, 4), ""],
-            ["Log loss", _fixed(self.log_loss, 4), ""],
+            ["Kappa", fixed(self.kappa, 4), ""],
+            ["Log loss", fixed(self.log_loss, 4), ""],
         ]
 
     def class_rows(self) -> list[list[str]]:
@@ -152,7 +152,7 @@ class Evaluation:
             columns["ROC area"] = self.roc_area
         rows = self.confusion_matrix.sum(axis=1)
         return [["Class", "Rows", *columns]] + [
-            [label, value_text(rows[i], 7), *(_fixed(column[i], 3) for column in columns.values())]
+            [label, value_text(rows[i], 7), *(fixed(column[i], 3) for column in columns.values())]
             for i, label in enumerate(self.classes)
         ]
 
@@ -189,7 +189,8 @@ def percent(share: float) -> str:
     return f"{share:.2%}" if share == share else "?"
 
 
-def _fixed(number: float, places: int) -> str:
+def fixed(number: float, places: int) -> str:
+    """Write a number to so many places, with ? for NaN."""
     return f"{number:z.{places}f}" if number == number else "?"
 
 

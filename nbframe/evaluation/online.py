@@ -1,5 +1,6 @@
 """Test, then train: evaluation on rows in the order of their arrival."""
 
+from numbers import Integral
 from typing import Any
 
 import attrs
@@ -9,10 +10,10 @@ from nbframe.arrays import Floats, Indexes
 from nbframe.classifier.feeding import feed, stopped
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Header, Instances, Stream
-from nbframe.errors import DataError, shown
+from nbframe.errors import DataError, listed, shown, warn
 from nbframe.estimators.tables.counts import padded
 from nbframe.evaluation.holdout import actual_classes, in_memory
-from nbframe.evaluation.metrics import Evaluation, confusion, losses, percent, ratio
+from nbframe.evaluation.metrics import Evaluation, confusion, fixed, losses, percent, ratio
 
 _FIGURES = ("accuracy", "log_loss", "majority_accuracy", "repeat_accuracy")
 _MOST_CURVE_POINTS = 1000
@@ -49,7 +50,7 @@ class OnlineEvaluation(Evaluation):
                 *map(percent, (self.repeat_accuracy, self.window_repeat_accuracy)),
             ],
             kappa,
-            [*log_loss[:2], f"{self.window_log_loss:.4f}"],
+            [*log_loss[:2], fixed(self.window_log_loss, 4)],
         ]
 
 
@@ -57,8 +58,10 @@ class Prequential:
     """A test-then-train run, in constant memory, that is given its rows a chunk at a time."""
 
     def __init__(self, model: NaiveBayes, header: Header, window: int = 1000) -> None:
-        if window < 1:
-            raise DataError(f"window must be 1 row or more, not {shown(window)}.")
+        if not isinstance(window, int | Integral) or window < 1:
+            raise DataError(
+                f"window must be a whole number of rows, 1 or more, not {shown(window)}."
+            )
         self._fresh = not model.is_built
         if self._fresh:
             model.options.check_names(header, complete=True)
@@ -76,18 +79,25 @@ class Prequential:
         `position` is the stream's after it, which the model records.
         """
         with self.model.learner as learner:
-            had_classes = bool(learner.matrix.classes)
+            known = len(learner.matrix.classes)
+            trained = learner.matrix.class_table.class_weights().any()
             probabilities = self.model.test_then_train(chunk)
             if position is not None:
                 learner.stream_position = position
             actual, _ = actual_classes(chunk, learner.schema.class_name, self.model.classes)
         if self._fresh and not self.rows:
             self.model.warn_about(chunk)
+        elif trained and not self.rows and (actual >= known).sum() == (actual >= 0).sum() > 1:
+            classes = self.model.classes
+            warn(
+                f"the model knew none of these rows' classes, {listed(classes[known:])}, and has "
+                f"added them to {listed(classes[:known])}. If they mean the same, relabel them."
+            )
         self.rows += len(chunk)
         # A class that only weightless rows have had is not the model's.
         actual[actual >= probabilities.shape[1]] = -1
         counted = actual >= 0
-        if not had_classes:  # Before its first class, a model predicts nothing.
+        if not known:  # Before its first class, a model predicts nothing.
             counted &= probabilities.any(axis=1)
         scored = slice(None) if counted.all() else counted
         if len(truth := actual[scored]):
@@ -168,7 +178,7 @@ def prequential(
     3.0
     """
     if not isinstance(data, Stream):
-        data = in_memory(data)
+        data = in_memory(data, model)
         run = Prequential(model, data.header, window)
         probabilities, actual = run.step(data)
         fold = np.zeros(len(data), np.intp)

@@ -11,6 +11,7 @@ from nbframe.classifier import naive_bayes as core
 from nbframe.classifier.building import needs_table
 from nbframe.classifier.evidence import Evidence
 from nbframe.classifier.explanation import Explanation
+from nbframe.classifier.inputs import Row, Rows
 from nbframe.data import Attribute, Header, Instances, Stream
 from nbframe.errors import DataError, listed, shown
 from nbframe.estimators.registry import EstimatorSpec
@@ -114,7 +115,7 @@ class NaiveBayes(core.NaiveBayes):
         with np.errstate(divide="ignore"):
             return (np.log(products) if log else products).T
 
-    def explain(self, row: core.Row) -> Explanation:
+    def explain(self, row: Row) -> Explanation:
         """Split a prediction into log terms. One is -inf where a class's product underflows."""
         with self.learner, np.errstate(divide="ignore"):
             evidence = self.evidence_for(row)
@@ -127,7 +128,7 @@ class NaiveBayes(core.NaiveBayes):
                 model._require_no_columns_read("merging")
         return super().merge(other)
 
-    def unlearn(self, data: core.Row | core.Rows, weight: float = 1.0) -> Self:
+    def unlearn(self, data: Row | Rows, weight: float = 1.0) -> Self:
         self._require_no_columns_read("unlearning")
         return super().unlearn(data, weight)
 

@@ -67,6 +67,7 @@ def test_a_model_that_forgets_cannot_unlearn():
         ("normal", {"k": "p", "b": 1.0}, 1, "b"),
         ("kernel", {"k": "p", "a": 1.5}, 1, "a"),
         ("poisson", {"k": "p", "a": 50.0}, 1, "a"),
+        ("poisson", {"k": "q", "a": 0.0}, 1, "a"),
         ("bernoulli", {"k": "q", "a": 0.0}, 1, "a"),
     ],
 )
@@ -113,3 +114,32 @@ def test_a_sliding_window_stays_exact():
         model.update_classifier(new).unlearn(old)
 
     assert_same(model, nb.NaiveBayes().build_classifier(data[-20:]), data, 1e-7)
+
+
+def test_a_window_may_pass_from_one_constant_to_another():
+    data = numbers([2007] * 30 + [2008] * 30, "a" * 60)
+    model = nb.NaiveBayes().build_classifier(data[:30])
+    for row in range(30):
+        model.update_classifier(data[row + 30]).unlearn(data[row])
+
+    assert model.distributions[0][0].describe() == pytest.approx(
+        {"mean": 2008, "std. dev.": 0, "weight": 30}
+    )
+
+
+@pytest.mark.parametrize("unit", [1e-8, 1e17])
+@pytest.mark.parametrize("family", ["normal", "exponential"])
+def test_unlearning_does_not_depend_on_units(family, unit):
+    data = numbers(np.array([1, 2, 5, 7, 30]) * unit, "aabbc")
+    model = model_of(family).build_classifier(data).unlearn(data[[1, 4]])
+
+    assert_same(model, model_of(family).build_classifier(data[[0, 2, 3]]), data)
+
+
+@pytest.mark.parametrize("name", ["glass", "ionosphere", "waveform5000", "heart.h"])
+def test_real_rows_can_be_taken_back_to_a_few(shared, name):
+    data = nb.load_arff(shared / "data" / "uci" / f"{name}.arff")[:200]
+
+    for kept in (2, 5, 50):
+        model = model_of().build_classifier(data).unlearn(data[kept:])
+        assert_same(model, model_of().build_classifier(data[:kept]), data, 1e-5)

@@ -1,6 +1,7 @@
 import tracemalloc
 from collections import Counter
 from datetime import UTC, datetime
+from io import StringIO
 
 import numpy as np
 import pandas as pd
@@ -331,3 +332,73 @@ def test_bad_input_is_named_and_changes_nothing(weather, act, message):
         act(model, weather)
 
     assert str(model) == before
+
+
+@pytest.mark.parametrize("bad", ["inf", "foo"])
+def test_a_stream_goes_on_after_a_bad_row_and_no_row_is_lost_or_learned_twice(bad):
+    text = f"@relation r\n@attribute x real\n@attribute k {{a,b}}\n@data\n1,a\n{bad},a\n2,b\n3,b\n"
+    stream = nb.stream_arff(StringIO(text))
+    model = nb.NaiveBayes().build_classifier(stream.header)
+    with pytest.raises(nb.DataError, match=r":6: .* 1 row was learned"):
+        model.update_classifier(stream)
+    assert model.stream_position == 1
+
+    model.update_classifier(stream)
+
+    assert (model.stream_position, model.class_distribution.describe()) == (4, {0: 1, 1: 2})
+
+
+def test_a_build_from_a_spent_stream_keeps_the_old_model():
+    stream = nb.stream_arff(SAMPLES / "weather.arff")
+    model = nb.NaiveBayes().build_classifier(stream)
+
+    with pytest.raises(nb.DataError, match="read to its end"):
+        model.build_classifier(stream)
+
+    assert "14 rows" in str(model)
+
+
+def test_a_subclass_in_wekas_style_is_obeyed(weather):
+    class Doubling(nb.NaiveBayes):
+        def __init__(self):
+            super().__init__()
+            self.builds = []
+
+        def buildClassifier(self, data):
+            self.builds.append(len(data))
+            super().buildClassifier(data)
+
+        def updateClassifier(self, instance):
+            super().updateClassifier(instance, 2)
+
+        def classifyInstance(self, instance):
+            return super().classifyInstance(instance).upper()
+
+    model = Doubling()
+    model.build_classifier(weather)
+    model.unlearn(weather[0])
+
+    assert "26 rows" in str(model)
+    assert set(model.classify_instances(weather)) == {"YES", "NO"}
+    assert (nb.cross_validate(model, weather).total, model.builds) == (14, [14])
+
+
+def test_a_frame_meets_the_model_by_its_class_and_may_hold_anything_else():
+    frame = pd.DataFrame({"k": [2**53 + 1, 2**53 + 2] * 2, "x": [1.0, 8, 2, 9]})
+    model = nb.NaiveBayes().build_classifier(nb.Instances.from_frame(frame, "k"))
+
+    assert nb.cross_validate(model, frame, 2).class_name == "k"
+    frame["lists"] = [[1]] * 4
+    assert len(model.update_classifier(frame).classes) == 2
+    assert nb.evaluate(model, frame).accuracy == 1
+
+
+def test_options_may_name_attributes_that_are_still_to_come():
+    header = nb.Header.from_example({"user_age": 3, "sensor_1": 2, "k": "a"})
+    model = nb.NaiveBayes(ignore="user_id", estimators={"sensor_2": "kernel"}).build_classifier(
+        header
+    )
+
+    model.add_attribute(nb.Attribute("sensor_2"))
+
+    assert isinstance(model.distributions["sensor_2"][0], nb.KernelEstimator)

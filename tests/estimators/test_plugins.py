@@ -4,6 +4,7 @@ import copy
 import math
 import sys
 
+import attrs
 import numpy as np
 import pytest
 from scipy import sparse
@@ -300,3 +301,123 @@ def test_a_used_estimator_is_refused():
 
     with pytest.raises(nb.EstimatorError, match="unused"):
         nb.NaiveBayes(numeric=used).build_classifier(HEADER)
+
+
+class ZeroInflated(nb.NormalEstimator):
+    zeros = rows = 0.0
+
+    def add_value(self, value, weight=1.0):
+        self.rows += weight
+        if value:
+            super().add_value(value, weight)
+        else:
+            self.zeros += weight
+
+    def get_probability(self, value):
+        zero = (self.zeros + 1) / (self.rows + 2)
+        return (1 - zero) * super().get_probability(value) if value else zero
+
+
+def test_a_subclass_with_fields_of_its_own_is_never_merged_without_them():
+    random, classes = np.random.default_rng(0), np.arange(4000) % 2
+    data = numbers(random.normal(size=4000) * (random.random(4000) < 0.1 + 0.8 * classes), classes)
+    model = nb.NaiveBayes(numeric=ZeroInflated).build_classifier(data[:50])
+    forgetful = nb.NaiveBayes(numeric=ZeroInflated, half_life=5).build_classifier(data[:50])
+
+    for act in (
+        lambda: model.merge(model),
+        lambda: model.unlearn(data[0]),
+        lambda: forgetful.update_classifier(data),
+    ):
+        with pytest.raises(nb.EstimatorError, match="fields of its own"):
+            act()
+    assert nb.cross_validate(model, data, folds=2).accuracy > 0.88
+
+
+def test_subclasses_written_in_other_styles_survive_copying():
+    @attrs.define
+    class Slotted(nb.NormalEstimator):
+        power: float = 1.0
+
+        def get_probability(self, value):
+            return super().get_probability(value) ** self.power
+
+    class Forgetful(nb.NormalEstimator):
+        def __init__(self):
+            self.note = "no call to super"
+
+    data = mixed(0, rows=50)
+    for kind in (Slotted, Forgetful):
+        model = copy.deepcopy(nb.NaiveBayes(numeric=kind).build_classifier(data))
+        assert_same(model, model_of().build_classifier(data), data)
+
+
+def test_overrides_may_change_the_kind_of_value_or_only_the_array_methods():
+    class Length(nb.PoissonEstimator):
+        support = "text"
+
+        def add_value(self, value, weight=1.0):
+            self.lengths = getattr(self, "lengths", nb.PoissonEstimator())
+            self.lengths.add_value(len(value), weight)
+
+        def get_probability(self, value):
+            return self.lengths.get_probability(len(value))
+
+    class Logs(nb.NormalEstimator):
+        def add_values(self, values, weights):
+            super().add_values(np.log(values), weights)
+
+        def log_probabilities(self, values):
+            return super().log_probabilities(np.log(values))
+
+    data = mixed(0, "lognormal", 50)
+    model = (
+        nb.NaiveBayes(Logs, string=Length).build_classifier(HEADER).update_classifier(list(data))
+    )
+
+    assert_same(model, nb.NaiveBayes("lognormal", string=Length).build_classifier(data), data)
+
+
+def test_an_override_is_obeyed_in_the_tails():
+    class Cut(nb.NormalEstimator):
+        def get_probability(self, value):
+            return super().get_probability(value) if value < 20 else 0.0
+
+    model = nb.NaiveBayes(numeric=Cut).build_classifier(numbers([1, 2, 4, 5], "aabb"))
+
+    assert model.distribution_for_instance({"x0": 1000}).tolist() == [0.5, 0.5]
+
+
+def test_renumbered_labels_last_through_saving_and_unlearning(tmp_path):
+    model = nb.NaiveBayes(nominal=Renumbering).build_classifier(HEADER)
+    model.update_classifier({"tint": "sand", "k": "p"}).save(tmp_path / "m.json")
+
+    loaded = nb.load_model(tmp_path / "m.json").update_classifier({"tint": "sand", "k": "s"})
+
+    assert loaded.distributions["tint"]["s"].counts == [1, 1, 1, 2]
+
+
+@pytest.mark.parametrize("fault", ["raise", "return"])
+def test_a_faulty_merge_is_named_and_undone(fault):
+    class Faulty(Exponential):
+        def merge(self, other):
+            return 1 / 0 if fault == "raise" else Faulty()
+
+    model = nb.NaiveBayes(numeric=Faulty).build_classifier(mixed(0, rows=50))
+    before = str(model)
+
+    with pytest.raises(nb.EstimatorError, match="Faulty failed to merge attribute 'a', class 'p'"):
+        model.merge(model)
+
+    assert str(model) == before
+
+
+def test_a_refused_attribute_leaves_no_trace():
+    model = nb.NaiveBayes(estimators={"later": Exponential}, half_life="auto").build_classifier(
+        HEADER
+    )
+
+    with pytest.raises(nb.EstimatorError, match="scale"):
+        model.add_attribute(nb.Attribute("later"))
+
+    assert "later" not in model.update_classifier(mixed(0)).distributions

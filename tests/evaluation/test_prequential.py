@@ -169,3 +169,22 @@ def test_auto_costs_little_without_drift(shared, name):
     plain, auto = (nb.prequential(nb.NaiveBayes(half_life=h), data) for h in (None, "auto"))
 
     assert auto.accuracy >= plain.accuracy - 0.005
+
+
+def test_a_kernel_that_forgets_regains_its_detail():
+    random, classes = np.random.default_rng(0), np.arange(2200) % 2
+    values = np.append(
+        random.uniform(0, 1000, 1300), random.normal(100 + 0.1 * classes[1300:], 0.01)
+    )
+    data, options = numbers(values, classes), {"numeric": "kernel", "half_life": 10}
+    online = nb.NaiveBayes(**options).build_classifier(data[:0]).update_classifier(data[:1300])
+
+    assert nb.prequential(online, data[1300:], window=200).window_accuracy == 1
+    assert nb.evaluate(nb.NaiveBayes(**options).build_classifier(data), data[-200:]).accuracy == 1
+
+
+def test_classes_that_are_all_new_to_a_trained_model_get_a_warning():
+    model = nb.NaiveBayes().build_classifier(numbers([1, 9], "ab"))
+
+    with pytest.warns(nb.DataWarning, match="knew none of these rows' classes, 'A', 'B'"):
+        nb.prequential(model, numbers([1, 9], "AB"))

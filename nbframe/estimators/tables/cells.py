@@ -31,6 +31,7 @@ class CellTable(ColumnTable):
         # An inherited array method knows nothing of a scalar one that a subclass wrote later.
         kind = type(estimator)
         self._adds_singly = written_after(kind, "add_value", "add_values")
+        self._adds_arrays = written_after(kind, "add_values", "add_value")
         self._asks_singly = written_after(kind, "get_probability", "probabilities")
         self._gives_logs = has_method(estimator, "log_probabilities") and not any(
             written_after(kind, name, "log_probabilities")
@@ -80,6 +81,8 @@ class CellTable(ColumnTable):
                 raise EstimatorError(failure + _HALF_LEARNED) from error
 
     def learn_row(self, values: Array, class_index: int, weight: float, span: slice = ALL) -> None:
+        if self._adds_arrays:
+            return super().learn_row(values, class_index, weight, span)
         nominal = self.attributes[0].kind == "nominal"
         for attribute, value in enumerate(values.tolist(), span.start or 0):
             if value is None or value != value:
@@ -139,7 +142,15 @@ class CellTable(ColumnTable):
                 if theirs in pairing.labels and has_method(cell, "renumber"):
                     cell = copy.deepcopy(cell)
                     cell.renumber(pairing.labels[theirs], int(self.label_counts[ours]))
-                self.cells[ours][our_class].merge(cell)
+                target: Any = self.cells[ours][our_class]
+                try:
+                    if isinstance(result := target.merge(cell), Estimator) and result is not target:
+                        raise TypeError("merge must change the estimator, not return a new one")
+                except Exception as error:
+                    name, label = shown(self.attributes[ours].name), shown(self.classes[our_class])
+                    raise EstimatorError(
+                        f"{self._name} failed to merge attribute {name}, class {label}: {error}"
+                    ) from error
 
     def scale(self, factor: float, classes: slice = ALL, span: slice = ALL) -> None:
         for cells in self.cells[span]:

@@ -10,6 +10,8 @@ from nbframe.errors import DataError
 EPSILON = float(np.finfo(np.float64).eps)
 # A weight that forgetting has shrunk this far counts as none, well before it would underflow.
 NEGLIGIBLE = 1e-200
+# A value that has faded to this weight is not worth a place on a full grid.
+FADED = 1e-9
 
 
 class UnlearnError(DataError):
@@ -38,19 +40,20 @@ def laplace(count: Any, total: Any, labels: Any, alpha: float) -> Floats:
     return share
 
 
-def added(counts: Floats, change: Floats, attributes: Any) -> Floats:
+def added(counts: Floats, change: Floats, attributes: Any, unit: Any = 1.0) -> Floats:
     """Add a change to counts. A negative one leaves neither a negative count nor a residue.
 
     `attributes` gives, for an error, the attribute that each column of counts belongs to.
+    Errors far smaller than `unit` do not matter: for counts, that is the 1 that smooths them.
     """
     result: Floats = counts + change
     if change.min(initial=0) >= 0:
         return result
     removed = np.maximum(-change, 0)
     rounding = 4 * EPSILON * removed
-    result[np.abs(result) <= 1e-9 * np.minimum(removed, 1e3) + rounding] = 0
+    result[np.abs(result) <= 1e-9 * np.minimum(removed, 1e3 * unit) + rounding] = 0
     refuse_where(result < 0, NEVER_ADDED, attributes)
-    refuse_where(rounding > 1e-6 * np.maximum(result, 1), ROUNDED_AWAY, attributes)
+    refuse_where(rounding > 1e-6 * np.maximum(result, unit), ROUNDED_AWAY, attributes)
     return result
 
 

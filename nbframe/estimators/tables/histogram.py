@@ -8,7 +8,7 @@ import numpy as np
 from nbframe.arrays import Floats, Indexes
 from nbframe.estimators.tables.batches import Column
 from nbframe.estimators.tables.columns import ColumnTable
-from nbframe.estimators.tables.counts import added, padded, scale_counts
+from nbframe.estimators.tables.counts import FADED, added, padded, scale_counts
 from nbframe.estimators.tables.table import ALL, Pairing
 
 
@@ -61,6 +61,14 @@ class Histogram:
         """Forget the values that no class has any weight at."""
         if not (occupied := self.counts.any(axis=0)).all():
             self.values, self.counts = self.values[occupied], self.counts.compress(occupied, axis=1)
+
+    def drop_faded(self) -> None:
+        """Free a grid of what forgetting has faded, and start it afresh if few bins stay."""
+        if self.bits and self.limit:
+            faded = self.counts.sum(axis=0) < FADED
+            self.counts[:, faded] = 0
+            if np.count_nonzero(~faded) < self.limit // 4:
+                self.bits = 0
 
     def _make_room(self, values: Floats) -> None:
         distinct, bits = _distinct(np.concatenate([self.values, values])), self.bits
@@ -128,6 +136,8 @@ class HistogramTable(ColumnTable):
     def scale(self, factor: float, classes: slice = ALL, span: slice = ALL) -> None:
         for histogram in self.histograms[span]:
             scale_counts(histogram.counts[classes], factor)
+            if 0 <= factor < 1:
+                histogram.drop_faded()
             histogram.drop_empty()
             histogram.derived = None
 

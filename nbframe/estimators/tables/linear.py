@@ -5,7 +5,14 @@ import numpy as np
 from nbframe.arrays import Array, Floats, Mask, Sparse
 from nbframe.estimators.tables.arrays import ArrayTable
 from nbframe.estimators.tables.batches import Batch
-from nbframe.estimators.tables.counts import NEGLIGIBLE, added, scale_counts
+from nbframe.estimators.tables.counts import (
+    EPSILON,
+    NEGLIGIBLE,
+    NEVER_ADDED,
+    added,
+    refuse_where,
+    scale_counts,
+)
 from nbframe.estimators.tables.table import ALL, Pairing
 from nbframe.estimators.tables.timeline import Timeline
 
@@ -53,10 +60,16 @@ class LinearTable(ArrayTable):
         return [timeline.sums_before(weight, known), timeline.sums_before(total, statistic * known)]
 
     def merge(self, other: "LinearTable", pairing: Pairing) -> None:
-        for ours, theirs in zip(self.state, other.state, strict=True):
-            ours[pairing.ours] = added(
-                ours[pairing.ours], theirs[pairing.theirs], pairing.attributes
-            )
+        weight, total = (array[pairing.ours] for array in self.state)
+        more, more_total = (array[pairing.theirs] for array in other.state)
+        weight = added(weight, more, pairing.attributes)
+        # Totals come in the user's units. Where none is left, there is none to be lost.
+        largest = (total + more_total).max(axis=0, initial=0)
+        unit = np.where(largest > 16 * EPSILON * total.max(axis=0, initial=0), largest, np.inf)
+        emptied = (more < 0) & (weight == 0)
+        total = added(total, more_total, pairing.attributes, np.where(emptied, np.inf, unit))
+        refuse_where(emptied & (total > 0), NEVER_ADDED, pairing.attributes)
+        self.state[0][pairing.ours], self.state[1][pairing.ours] = weight, total
         self.derived = None
 
     def scale(self, factor: float, classes: slice = ALL, span: slice = ALL) -> None:

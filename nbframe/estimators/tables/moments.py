@@ -102,7 +102,7 @@ class MomentsTable(ArrayTable):
         # A sum of squares is known to about this much, which stays when most of it is taken away.
         magnitude = np.abs(mean) + np.abs(more_mean)
         drift = magnitude * (np.abs(more_mean - mean) * weight + np.sqrt(weight * squares))
-        rounding = 4 * EPSILON * (squares * weight + drift * -more) / (left + TINY)
+        rounding = 4 * EPSILON * (squares * weight + drift * -more) / np.where(left > 0, left, 1)
         pool(weight, mean, squares, np.where(left > 0, more, 0), more_mean)
         noise = np.hypot(np.hypot(noise, more_noise), np.where(removing & (left > 0), rounding, 0))
         merged = [left, mean, squares + more_squares, noise]
@@ -115,13 +115,13 @@ class MomentsTable(ArrayTable):
     def _settle_removal(self) -> None:
         """Clear the rounding that unlearning left, or refuse where it hides the variance."""
         weight, mean, squares, noise = self.state
-        # Rounding also gathers while values are added, hence the margin.
+        # Rounding also gathers while values are added, hence the margins.
         refuse_where(squares < -1e3 * noise, NEVER_ADDED, self.indexes)
-        squares[squares <= noise] = 0
+        squares[squares <= 30 * noise] = 0
         total, centre, pooled, overall = overall_moments(weight, mean, squares)
         blur = noise.sum(axis=0) / total
         # Where no spread is left within classes, the error is judged beside a coarser scale.
-        coarser = np.where(overall > blur, overall, centre**2)
+        coarser = np.where(overall > blur, 1e2 * overall, 1e-4 * centre**2)
         scale = np.where(pooled > 0, pooled, coarser)
         all_zero = scale <= 1e4 * EPSILON * blur
         hidden = (noise > 1e-6 * np.maximum(squares, weight * scale)) & ~all_zero

@@ -4,16 +4,13 @@ import copy
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from nbframe.arrays import Array, Floats, Indexes
 from nbframe.data import Attribute
-from nbframe.estimators.base import Estimator
+from nbframe.estimators.base import Estimator, lacking
+from nbframe.estimators.state import same_state
 from nbframe.estimators.tables.batches import Batch
 from nbframe.estimators.tables.cells import CellTable
 from nbframe.estimators.tables.table import ALL, Pairing, Table
-
-_SMALLEST_NORMAL = float(np.finfo(np.float64).tiny)
 
 
 class OverriddenTable(CellTable):
@@ -22,6 +19,7 @@ class OverriddenTable(CellTable):
     def __init__(self, estimator: Estimator, inner: Table, overridden: set[str]) -> None:
         super().__init__(estimator)
         self.inner, self.overridden = inner, overridden
+        self._gives_logs = True  # A handle's own method turns to whichever one is overridden.
 
     def grow(
         self,
@@ -42,7 +40,14 @@ class OverriddenTable(CellTable):
         return self.inner.takes(attribute) or self.overridden >= {"learning", "scoring"}
 
     def require(self, method: str, job: str) -> None:
-        self.inner.require(method, job)
+        if method not in self.overridden:
+            self.inner.require(method, job)
+            # The inherited method knows nothing of what a subclass learns in fields of its own.
+            pairs = zip(self.templates, self.cells, strict=True)
+            if "learning" in self.overridden and not all(
+                same_state(template, cell) for template, cells in pairs for cell in cells
+            ):
+                raise lacking(self.estimator, method, f"with fields of its own, {job}")
 
     def require_new_labels(self, job: str) -> None:
         self.inner.require_new_labels(job)
@@ -61,22 +66,18 @@ class OverriddenTable(CellTable):
         self._doer("learning").learn_row(values, class_index, weight, span)
 
     def log_probabilities(self, attributes: Indexes, values: Array) -> Floats:
-        inherited = self.inner.log_probabilities(attributes, values)
-        if "scoring" not in self.overridden:
-            return inherited
-        logs = super().log_probabilities(attributes, values)
-        # A tail that underflowed on its way through get_probability keeps its logarithm.
-        floor = np.log(_SMALLEST_NORMAL)
-        return np.where((logs < floor) & (inherited < floor), inherited, logs)
+        logs: Floats = self._doer("scoring").log_probabilities(attributes, values)
+        return logs
 
     def merge(self, other: Any, pairing: Pairing) -> None:
-        if "merging" in self.overridden:
+        if "merge" in self.overridden:
             super().merge(other, pairing)
         else:
             self.inner.merge(other.inner, pairing)
 
     def scale(self, factor: float, classes: slice = ALL, span: slice = ALL) -> None:
-        self._doer("scaling").scale(factor, classes, span)
+        self.require("scale", "forgetting")
+        self._doer("scale").scale(factor, classes, span)
 
     def get_state(self) -> dict[str, Any]:
         return super().get_state() | {"table": self.inner.get_state()}
