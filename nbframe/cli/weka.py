@@ -1,9 +1,11 @@
 """The command `nbframe weka`."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import click
 
+from nbframe.cli.files import locked_model
 from nbframe.errors import shown
 
 
@@ -56,5 +58,8 @@ def weka(**flags: Any) -> None:
     """Print Weka's exact figures, from Weka's flags."""
     from nbframe.weka.run import Run
 
-    for text in Run(**flags).report():
-        click.echo(text, nl=False)
+    run = Run(**flags)
+    inputs = [path for path in (run.train, run.test) if path]
+    with nullcontext() if run.save is None else locked_model(run.save, inputs):
+        for text in run.report():
+            click.echo(text, nl=False)

@@ -20,16 +20,17 @@ def cut_points(values: Floats, counts: Floats, rows: Floats | None = None) -> Fl
     """
     rows = counts.sum(axis=0) if rows is None else rows
     cuts, waiting = [], [(0, len(values))]
+    fractional = not np.array_equal(counts, np.rint(counts))
     while waiting:
         start, stop = waiting.pop()
-        if size := _best_cut(counts[:, start:stop], float(rows[start:stop].sum())):
+        if size := _best_cut(counts[:, start:stop], float(rows[start:stop].sum()), fractional):
             middle = start + size
             cuts.append((values[middle - 1] + values[middle]) / 2)
             waiting += [(start, middle), (middle, stop)]
     return np.sort(cuts)
 
 
-def _best_cut(counts: Floats, rows: float) -> int:
+def _best_cut(counts: Floats, rows: float, fractional: bool) -> int:
     """Return how many values go to the left of the best cut, or 0 if no cut pays."""
     if counts.shape[1] < 2 or rows < 2:
         return 0
@@ -37,7 +38,9 @@ def _best_cut(counts: Floats, rows: float) -> int:
     whole, left = left[:, -1:], left[:, :-1]
     hopeful = _hopeful_cuts(left, whole)
     left = left.take(hopeful, axis=1)
-    right = np.subtract.accumulate(np.hstack([whole, counts]), axis=1).take(hopeful + 1, axis=1)
+    right = whole - left
+    if fractional:  # Weka takes weights off one at a time, and its rounding decides close cases.
+        right = np.subtract.accumulate(np.hstack([whole, counts]), axis=1).take(hopeful + 1, axis=1)
     entropies = _entropy(left, right)
     best = int(entropies.argmin())
     parts = [whole, left[:, best : best + 1], right[:, best : best + 1]]

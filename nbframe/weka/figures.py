@@ -111,5 +111,7 @@ class Figures:
         positive = self.weights * (self.actual == class_index)
         scores = self.probabilities[:, class_index]
         hits, misses = ranked_counts(scores, positive, self.weights - positive)
-        gained = np.sum(ratio(hits, hits + misses)[1:] * np.diff(hits))
+        gains = ratio(hits, hits + misses)[1:] * np.diff(hits)
+        # Weightless rows at the top have no precision. Weka gets past one such threshold only.
+        gained = np.nansum(gains[:1]) + gains[1:].sum()
         return roc_area(hits, misses), float(ratio(gained, hits[-1]))

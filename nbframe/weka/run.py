@@ -125,11 +125,17 @@ class Run:
     def _read(self, path: str, model: NaiveBayes | None) -> Instances:
         if model is not None:
             return load_data(path, header=model.header)
-        position = {None: "0", "last": "0", "first": "1"}.get(self.class_position)
-        given = _given(self.class_position) if position is None else position
-        if position is None and not (given.isdecimal() and int(given) > 0):
+        given = self.class_position
+        if given in (None, "first", "last"):
+            return load_data(path, 0 if given == "first" else -1)
+        if not (given and given.isdecimal() and int(given) > 0):
             raise DataError(f"-c must be a position from 1, first or last, not {shown(given)}.")
-        return load_data(path, int(given) - 1)
+        try:
+            return load_data(path, int(given) - 1)
+        except DataError as error:
+            if "at position" in str(error):
+                error.add_note(f"(-c is {given}, but positions in this message count from 0.)")
+            raise
 
     def _built(self, data: Instances | Header) -> NaiveBayes:
         model = NaiveBayes(self.kernel, self.discretize)
@@ -174,12 +180,12 @@ class Run:
 
 
 def _in_build_order(data: Instances) -> Instances:
-    """Sort by the last numeric attribute, as a batch build in Weka leaves the rows.
+    """Sort by the last numeric attributes, much as a batch build in Weka leaves the rows.
 
     The order of the sums decides the last digits of fractional counts, which the table shows.
     """
     numeric = [each.name for each in data.header.attributes if each.kind == "numeric"]
-    return data[np.argsort(data.column(numeric[-1]), kind="stable")] if numeric else data
+    return data[np.lexsort([data.column(name) for name in numeric[-2:]])] if numeric else data
 
 
 def _took(job: str, started: float) -> str:

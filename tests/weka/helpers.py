@@ -1,7 +1,7 @@
 from click.testing import CliRunner
 
 from nbframe import weka
-from nbframe.cli.weka import weka as command
+from nbframe.cli import main
 
 MODES = {"normal": {}, "kernel": {"kernel": True}, "discretize": {"discretize": True}}
 
@@ -12,9 +12,13 @@ def built(mode, data):
     return weka.NaiveBayes(**MODES[mode]).build_classifier(data)
 
 
+def invoke(*flags):
+    return CliRunner().invoke(main, ["weka", *map(str, flags)], catch_exceptions=False)
+
+
 def run(*flags):
     """What the command prints, without the times."""
-    result = CliRunner().invoke(command, list(map(str, flags)), catch_exceptions=False)
+    result = invoke(*flags)
     assert result.exit_code == 0, result.output
     return without_times(result.stdout)
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,6 +15,8 @@ from tests.weka.helpers import MODES, built, run, without_times
 
 pytestmark = pytest.mark.filterwarnings("ignore::nbframe.DataWarning")
 
+RECORDED = Path(__file__).parent / "recorded"
+REPORTS = [*sorted(RECORDED.glob("*.txt")), *sorted(SHARED.glob("weka/reports/*.txt"))]
 SAMPLED = defaultdict(list)
 for line in weka_table("probabilities.tsv"):
     SAMPLED[line["file"], line["mode"]].append(line)
@@ -73,12 +76,10 @@ def test_estimators(row):
     assert estimator.getProbability(float(row["x"])) == expected
 
 
-@pytest.mark.parametrize(
-    "path", sorted(SHARED.glob("weka/reports/*.txt")), ids=lambda path: path.stem
-)
+@pytest.mark.parametrize("path", REPORTS, ids=lambda path: path.stem)
 def test_reports(path, monkeypatch):
     command, _, expected = path.read_text().partition("\n")
     _, kind, *flags = command.split()
-    monkeypatch.chdir(SHARED / "data" / "weka-samples")
+    monkeypatch.chdir(RECORDED if path.parent == RECORDED else SHARED / "data" / "weka-samples")
 
     assert run(*flags, *["--updateable"] * kind.endswith("Updateable")) == without_times(expected)
