@@ -121,10 +121,11 @@ class MomentsTable(ArrayTable):
         total, centre, pooled, overall = overall_moments(weight, mean, squares)
         blur = noise.sum(axis=0) / total
         # Where no spread is left within classes, the error is judged beside a coarser scale.
-        coarser = np.where(overall > blur, 1e2 * overall, 1e-4 * centre**2)
-        scale = np.where(pooled > 0, pooled, coarser)
+        scale = np.where(pooled > 0, pooled, np.where(overall > blur, overall, 1e-6 * centre**2))
         all_zero = scale <= 1e4 * EPSILON * blur
-        hidden = (noise > 1e-6 * np.maximum(squares, weight * scale)) & ~all_zero
+        # A cell that has come out constant most likely is, so it may pass with more doubt.
+        tolerance = np.where(squares > 0, 1e-6, 1e-4)
+        hidden = (noise > tolerance * np.maximum(squares, weight * scale)) & ~all_zero
         refuse_where(hidden, ROUNDED_AWAY, self.indexes)
 
     def scale(self, factor: float, classes: slice = ALL, span: slice = ALL) -> None:
