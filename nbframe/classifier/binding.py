@@ -56,20 +56,32 @@ class _Binder:
                 earlier[earlier == index] = -1
 
     def part(self, table: Table) -> DensePart | SparsePart:
-        sources = [self._source(attribute) for attribute in table.attributes]
-        if not self.data.is_sparse or table.attributes[0].kind == "string":
-            matrix = np.empty((len(self.data), 0)) if self.data.is_sparse else self.data.matrix
-            return DensePart.of(matrix, sources)
+        data, sources = self.data, table.positions.copy()
+        end = sources[-1] + 1
+        if data.header.attributes[:end] == self.schema.declared[:end]:
+            # Data like the model's own needs no look at each attribute.
+            places = sources.searchsorted(list(data.columns)).clip(0, len(sources) - 1).tolist()
+            apart = {j: data.columns[sources[j]] for j in places if sources[j] in data.columns}
+        else:
+            found = [self._source(attribute) for attribute in table.attributes]
+            apart = {j: each for j, each in enumerate(found) if not isinstance(each, int)}
+            sources[:] = [each if isinstance(each, int) else 0 for each in found]
+        if not data.is_sparse or table.attributes[0].kind == "string":
+            matrix = np.empty((len(data), 0)) if data.is_sparse else data.matrix
+            if not apart and (np.diff(sources) == 1).all():  # Neighbours are read without a copy.
+                return DensePart(matrix, range(sources[0], sources[-1] + 1))
+            return DensePart(
+                matrix, [apart.get(j, each) for j, each in enumerate(sources.tolist())]
+            )
         from scipy import sparse
 
-        matrix, width = self.data.matrix, self.data.matrix.shape[1]
-        apart = [j for j, source in enumerate(sources) if not isinstance(source, int)]
+        matrix = data.matrix
         if apart:
-            extra = [sparse.csc_array(np.asarray(sources[j], np.float64)[:, None]) for j in apart]
+            sources[list(apart)] = matrix.shape[1] + np.arange(len(apart))
+            extra = [sparse.csc_array(each[:, None], dtype=np.float64) for each in apart.values()]
             matrix = sparse.hstack([matrix, *extra], format="csr")
-            for offset, j in enumerate(apart):
-                sources[j] = width + offset
-        return SparsePart(matrix if sources == list(range(matrix.shape[1])) else matrix[:, sources])
+        whole = np.array_equal(sources, np.arange(matrix.shape[1]))
+        return SparsePart(matrix if whole else matrix[:, sources])
 
     def _position(self, name: str) -> int:
         header = self.data.header

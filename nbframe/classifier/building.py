@@ -47,7 +47,7 @@ def _column_readers(options: Options, header: Header) -> list[Attribute]:
     estimators = [options.numeric, options.nominal, options.string, *options.estimators.values()]
     if not any(has_method(estimator, "for_column") for estimator in estimators):
         return []
-    used = Schema(header, options.ignore).in_use(header.attributes)
+    used = Schema(header, options.ignore).in_use()
     return [each for each in used if has_method(options.estimator_for(each), "for_column")]
 
 

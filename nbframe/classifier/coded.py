@@ -17,15 +17,6 @@ class DensePart:
     def __init__(self, matrix: Array, sources: Sequence[int | Array] | range) -> None:
         self.matrix, self.sources = matrix, sources
 
-    @classmethod
-    def of(cls, matrix: Array, sources: list[int | Array]) -> "DensePart":
-        """Make one, and note it if the sources are neighbours, which can be read without a copy."""
-        first = sources[0]
-        if isinstance(first, int) and all(isinstance(source, int) for source in sources):
-            run = range(first, first + len(sources))
-            return cls(matrix, run if sources == list(run) else sources)
-        return cls(matrix, sources)
-
     def read(self, span: slice = ALL, rows: slice | Indexes = ALL) -> Array:
         """Return attributes by rows, as float64 or as text. It may be a view."""
         sources = self.sources[span]

@@ -11,6 +11,7 @@ import numpy as np
 from nbframe.arrays import Floats
 from nbframe.classifier.binding import NewLabel, bind
 from nbframe.classifier.coded import Coded
+from nbframe.classifier.layout import grouped
 from nbframe.classifier.matrix import Matrix
 from nbframe.classifier.options import Options
 from nbframe.classifier.priors import ClassTable, fixed_priors
@@ -20,7 +21,7 @@ from nbframe.classifier.schema import Schema
 from nbframe.classifier.scoring import normalised
 from nbframe.data import Attribute, Header, Instances
 from nbframe.errors import DataError, shown
-from nbframe.estimators.base import Estimator, specialised
+from nbframe.estimators.base import Estimator
 
 MOST_CLASSES = 10_000
 MOST_CELLS = 20_000_000
@@ -57,7 +58,7 @@ class Learner:
         self._check_size(len(self.schema.classes), 0)
         for matrix in self.matrices:
             matrix.add_classes(list(self.schema.classes))
-        self._add_to_matrices(self.schema.in_use(header.attributes), templates or {})
+        self._add_to_matrices(header, 0, templates or {})
 
     def __enter__(self) -> Self:
         self.lock.acquire()
@@ -114,30 +115,28 @@ class Learner:
         """Add attributes, for which all earlier rows count as missing."""
         if not all(isinstance(attribute, Attribute) for attribute in attributes):
             raise TypeError("add_attribute takes an Attribute, such as nb.Attribute('age').")
-        Header("new", attributes, None)  # Refuses a name that is given twice.
+        added = Header("new", attributes, None)
         for attribute in attributes:
             if attribute.name in self.schema.attributes:
                 raise DataError(f"the model already has an attribute {shown(attribute.name)}.")
-        self._add_to_matrices(self.schema.in_use(attributes), templates or {})
-        self.schema.add_attributes(attributes)
+        self._add_to_matrices(added, len(self.schema.declared), templates or {})
+        self.schema.add_attributes(added)
 
-    def _add_to_matrices(self, used: list[Attribute], given: Mapping[str, Estimator]) -> None:
-        cell_rows = sum(len(attribute.labels) or 1 for attribute in used)
+    def _add_to_matrices(self, added: Header, offset: int, given: Mapping[str, Estimator]) -> None:
+        skipped = self.schema.skipped
+        groups = grouped(self.options, added, skipped, given)
+        nominal = map(added.attribute, added.positions_of("nominal"))
+        cell_rows = sum(len(each.labels[1:]) for each in nominal if each.name not in skipped)
+        cell_rows += sum(len(group.positions) for group in groups)
         self._check_size(0, cell_rows)
-        templates = [
-            given[each.name]
-            if each.name in given
-            else specialised(self.options.estimator_for(each), "for_attribute", each)
-            for each in used
-        ]
         for matrix in reversed(self.matrices):  # One that forgets may refuse, so it goes first.
-            matrix.add_attributes(used, templates)
+            matrix.add_attributes(added, offset, groups)
         self._cell_rows += cell_rows
         self._coder = None
         self.weigh(self.attribute_weights, self.floor)
         tables = self.matrix.tables
         waits = all(table.can_wait and table.attributes[0].kind != "string" for table in tables)
-        self._most_waiting = _WAITING_VALUES // (len(self.matrix.places) + 2) if waits else 0
+        self._most_waiting = _WAITING_VALUES // (offset + len(added.names) + 1) if waits else 0
 
     def _check_size(self, more_classes: int, more_rows: int) -> None:
         classes, rows = len(self.matrix.classes) + more_classes, self._cell_rows + more_rows

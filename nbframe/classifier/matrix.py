@@ -3,14 +3,16 @@
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from nbframe.arrays import Array, Floats
 from nbframe.classifier.coded import Coded, sparse_blocks
+from nbframe.classifier.layout import Group
 from nbframe.classifier.priors import ClassTable
-from nbframe.data import Attribute
+from nbframe.data import Attribute, Header
 from nbframe.errors import DataError, shown
 from nbframe.estimators.base import Estimator
 from nbframe.estimators.tables.batches import Block, Entries
@@ -28,39 +30,45 @@ class Matrix:
         class_table.guard = guard
         self.classes: list[str] = []
         self.tables: list[Table] = []
-        #: Each attribute's table and its index there, in the header's order.
-        self.places: dict[str, tuple[int, int]] = {}
         #: For each table, its attributes' weights; and how far a term may lag the best class's.
         self.exponents: list[Floats] = []
         self.floor: float | None = None
 
-    def add_attributes(
-        self, attributes: Sequence[Attribute], templates: Sequence[Estimator]
-    ) -> None:
-        """Give each attribute a row of empty cells, or change nothing if one cannot have them."""
-        tables, kinds = list(self.tables), [_storage(table.attributes[0]) for table in self.tables]
-        found: dict[tuple[int, str], int] = {}
-        members: dict[int, list[int]] = {}
-        for at, (attribute, template) in enumerate(zip(attributes, templates, strict=True)):
-            key = id(template), _storage(attribute)
-            if key not in found:
-                fits = (
-                    kind == key[1] and table.estimator.shares_table_with(template)
-                    for table, kind in zip(tables, kinds, strict=True)
-                )
-                found[key] = next((i for i, fit in enumerate(fits) if fit), len(tables))
-                if found[key] == len(tables):
-                    tables.append(self._new_table(attribute, template))
-                    kinds.append(key[1])
-            members.setdefault(found[key], []).append(at)
-        places: dict[int, tuple[int, int]] = {}
-        for index, own in members.items():
-            table = tables[index]
-            places |= {at: (index, place) for place, at in enumerate(own, len(table.attributes))}
-            classes = self.classes[len(table.classes) :]
-            table.grow([attributes[at] for at in own], [templates[at] for at in own], classes)
-        self.places |= {attribute.name: places[at] for at, attribute in enumerate(attributes)}
-        self.tables = tables
+    @cached_property
+    def places(self) -> dict[str, tuple[int, int]]:
+        """Each attribute's table and its index there, in the header's order."""
+        found = [
+            (position, table.attributes[place].name, (index, place))
+            for index, table in enumerate(self.tables)
+            for place, position in enumerate(table.positions.tolist())
+        ]
+        return {name: place for _, name, place in sorted(found)}
+
+    def add_attributes(self, added: Header, offset: int, groups: Sequence[Group]) -> None:
+        """Give attributes rows of empty cells, or change nothing if one cannot have them.
+
+        They stand from `offset` on in the model's header.
+        """
+        tables = [(table, _storage(table.attributes[0])) for table in self.tables]
+        members: dict[Table, list[Group]] = {}
+        for group in groups:
+            first = added.attributes[group.positions[0]]
+            for table, kind in tables:
+                if kind == _storage(first) and table.estimator.shares_table_with(group.template):
+                    break
+            else:
+                tables.append((table := self._new_table(first, group.template), _storage(first)))
+            members.setdefault(table, []).append(group)
+        for table, own in members.items():
+            positions = np.concatenate([group.positions for group in own])
+            templates = np.fromiter((group.template for group in own), object)
+            templates = templates.repeat([len(group.positions) for group in own])
+            order = positions.argsort(kind="stable")
+            attributes = list(map(added.attributes.__getitem__, positions[order].tolist()))
+            table.positions = np.append(table.positions, offset + positions[order])
+            table.grow(attributes, templates[order].tolist(), self.classes[len(table.classes) :])
+        self.tables = [table for table, _ in tables]
+        vars(self).pop("places", None)
 
     def _new_table(self, attribute: Attribute, template: Estimator) -> Table:
         table = template.make_table()
@@ -87,6 +95,8 @@ class Matrix:
         self.floor = floor
         self.exponents = [
             np.array([weights.get(attribute.name, 1.0) for attribute in table.attributes])
+            if weights
+            else np.ones(len(table.attributes))
             for table in self.tables
         ]
 
@@ -137,11 +147,13 @@ class Matrix:
                     table.learn(Block(span, values, classes[rows], weights[rows], count))
                 continue
             # Each block also costs a pass over the cells, which its values must outweigh.
-            entries = max(32 * TILE, 8 * count * len(table.attributes))
+            entries = max(
+                (32 if table.learns_zeros else 256) * TILE, 8 * count * len(table.attributes)
+            )
             matrix = part.sparse if kept is None else part.sparse[kept]
             for rows, block in sparse_blocks(matrix, entries):
                 zeros = table.learns_zeros
-                table.learn(Entries.of_sparse(block, classes[rows], weights[rows], count, zeros))
+                table.learn(Entries(block, classes[rows], weights[rows], count, zeros))
         by_class = np.bincount(classes, weights, count)
         labels = np.arange(count, dtype=np.float64)[None]
         self.class_table.learn(Block(ALL, labels, np.zeros(count, np.intp), by_class, 1))

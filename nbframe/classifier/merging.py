@@ -127,7 +127,7 @@ def _require_same_settings(ours: Learner, theirs: Learner) -> None:
         if read(ours) != read(theirs):
             raise differ(what, shown(read(ours)), shown(read(theirs)))
     checked, templates = set(), [ours.templates, theirs.templates]
-    for other in theirs.schema.in_use(theirs.schema.attributes.values()):
+    for other in theirs.schema.in_use():
         own = ours.schema.attributes.get(other.name, other)
         if own.kind != other.kind:
             raise differ(f"the kind of attribute {shown(own.name)}", own.kind, other.kind)

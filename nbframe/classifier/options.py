@@ -85,13 +85,17 @@ class Options:
 
     def estimator_for(self, attribute: Attribute) -> Estimator:
         """Return the estimator that these options give an attribute."""
+        return self.estimators.get(attribute.name, self.estimator_for_kind(attribute))
+
+    def estimator_for_kind(self, attribute: Attribute) -> Estimator:
+        """Return the estimator for attributes of this one's kind."""
         if attribute.kind == "relational":
             raise DataError(
                 f"attribute {shown(attribute.name)} is relational, which Naive Bayes cannot use. "
                 f"Leave it out with ignore=[{attribute.name!r}], or --ignore."
             )
         by_kind = {"nominal": self.nominal, "string": self.string}
-        return self.estimators.get(attribute.name, by_kind.get(attribute.kind, self.numeric))
+        return by_kind.get(attribute.kind, self.numeric)
 
     def check_names(self, header: Header, complete: bool) -> None:
         """Refuse misspelt names. Attributes may yet be added to a header that is not `complete`."""

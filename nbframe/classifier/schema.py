@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -50,20 +51,29 @@ class Schema:
     def __init__(self, header: Header, ignore: Collection[str]) -> None:
         self.relation, self.ignore = header.relation, frozenset(ignore)
         self.class_name = class_of(header).name
-        self.attributes: dict[str, Attribute] = {}
         self.labels: dict[str, Labels] = {}
-        self._header: Header | None = None
-        self.add_attributes(header.attributes)
-        self._header = header
+        #: The attributes in order, with the labels that they came with.
+        self.declared: tuple[Attribute, ...] = ()
+        self.add_attributes(header)
+        self._header: Header | None = header
+
+    @cached_property
+    def attributes(self) -> dict[str, Attribute]:
+        """The declared attributes by name."""
+        return {attribute.name: attribute for attribute in self.declared}
 
     @property
     def header(self) -> Header:
         """All of it, as it stands."""
         if self._header is None:
-            for name, labels in self.labels.items():
-                if len(labels) > len(self.attributes[name].labels):
-                    self.attributes[name] = attrs.evolve(self.attributes[name], labels=labels)
-            self._header = Header(self.relation, self.attributes.values(), self.class_name)
+            grown = {
+                name: attrs.evolve(self.attributes[name], labels=labels)
+                for name, labels in self.labels.items()
+                if len(labels) > len(self.attributes[name].labels)
+            }
+            self._header = Header(
+                self.relation, (self.attributes | grown).values(), self.class_name
+            )
         return self._header
 
     @property
@@ -71,16 +81,23 @@ class Schema:
         """The index of each class."""
         return self.labels[self.class_name]
 
-    def in_use(self, attributes: Iterable[Attribute]) -> list[Attribute]:
-        """Leave out the class and the ignored attributes."""
-        skipped = self.ignore | {self.class_name}
-        return [attribute for attribute in attributes if attribute.name not in skipped]
+    @property
+    def skipped(self) -> frozenset[str]:
+        """The names that have no row in the matrix: the class, and those ignored."""
+        return self.ignore | {self.class_name}
 
-    def add_attributes(self, attributes: Iterable[Attribute]) -> None:
-        """Add attributes after the old."""
-        for attribute in attributes:
-            self.attributes[attribute.name] = attribute
-            if attribute.kind == "nominal" and attribute.name not in self.ignore:
+    def in_use(self) -> list[Attribute]:
+        """List the attributes that have a row in the matrix."""
+        skipped = self.skipped
+        return [attribute for attribute in self.declared if attribute.name not in skipped]
+
+    def add_attributes(self, added: Header) -> None:
+        """Add a header's attributes after the old."""
+        self.declared += added.attributes
+        if "attributes" in vars(self):
+            self.attributes.update(zip(added.names, added.attributes, strict=True))
+        for attribute in map(added.attribute, added.positions_of("nominal")):
+            if attribute.name not in self.ignore:
                 self.labels[attribute.name] = Labels(attribute.labels)
         self._header = None
 

@@ -21,12 +21,13 @@ def warn_of_identifiers(data: Instances, ignore: Collection[str]) -> None:
     if len(data) < _FEWEST_ROWS:
         return
     # Few columns get past this screen, so wide data costs little.
-    top = data.matrix[:_SCREENED_ROWS]
-    top = np.sort(top.toarray() if data.is_sparse else top, axis=0)
+    top, candidates = data.matrix[:_SCREENED_ROWS], np.arange(data.matrix.shape[1])
+    if data.is_sparse:
+        candidates = np.flatnonzero(np.bincount(top.indices) >= top.shape[0] - 3)
+        top = top[:, candidates].toarray()
+    top = np.sort(top, axis=0)
     distinct = ((top[1:] == top[:-1]).sum(axis=0) <= 2) & (np.floor(top * 1.0) == top).all(axis=0)
-    positions = sorted(
-        {*np.flatnonzero(distinct).tolist(), *data.columns} - {data.header.class_index}
-    )
+    positions = sorted({*candidates[distinct].tolist(), *data.columns} - {data.header.class_index})
     attributes = [data.header.attributes[position] for position in positions]
     suspects = [
         attribute.name
@@ -67,7 +68,7 @@ def warn_of_sparse_counts(data: Instances) -> None:
         return
     values, (rows, width) = data.matrix.data[:_MOST_ROWS], data.matrix.shape
     counts = ((values >= 0) & (np.floor(values) == values)).all()
-    numeric = sum(each.kind == "numeric" for each in data.header.attributes)
+    numeric = len(data.header.positions_of("numeric"))
     if counts and numeric > width / 2 and data.matrix.nnz < rows * width / 2:
         warn(
             "the data looks like sparse counts, which the default normal estimator fits badly. "

@@ -1,6 +1,7 @@
 """Instances from a matrix and a vector of classes."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,7 @@ def from_arrays(X: Any, y: Any, weights: Any, nominal: Iterable[int | str]) -> I
     if matrix.ndim != 2:
         raise DataError(f"X must be rows by attributes, but its shape is {matrix.shape}.")
     rows, width = matrix.shape
-    plain = Header("arrays", [Attribute(f"x{j}") for j in range(width)], None)
-    positions = sorted({plain.position(key) for key in nominal})
+    positions = sorted({_header(width, (), None).position(key) for key in nominal})
     labels: dict[int, list[str]] = {}
     columns: dict[int, Array] = {}
     if is_sparse(matrix):
@@ -30,15 +30,31 @@ def from_arrays(X: Any, y: Any, weights: Any, nominal: Iterable[int | str]) -> I
             labels[j], columns[j] = encode_labels(column)
         if matrix.dtype.kind not in "biuf":
             matrix = _numbers(matrix, skipped=labels)
-    attributes = list(plain.attributes)
-    for j, names in labels.items():
-        attributes[j] = Attribute(f"x{j}", "nominal", names)
+    classes = None
     if y is not None:
         names, columns[width] = encode_labels(_one_per_row("y", _as_array(y), rows))
-        attributes.append(Attribute("class", "nominal", names))
-    header = Header("arrays", attributes, None if y is None else -1)
+        classes = tuple(names)
+    header = _header(width, tuple((j, tuple(names)) for j, names in labels.items()), classes)
     weights = None if weights is None else checked_weights(weights, rows)
     return Instances(header, matrix, columns, weights)
+
+
+@lru_cache(maxsize=4)
+def _header(
+    width: int, labels: tuple[tuple[int, tuple[str, ...]], ...], classes: tuple[str, ...] | None
+) -> Header:
+    """Batches of one data set share a header, which for wide data costs more than their rows."""
+    attributes = list(_numbered(width))
+    for j, names in labels:
+        attributes[j] = Attribute(f"x{j}", "nominal", names)
+    if classes is None:
+        return Header("arrays", attributes, None)
+    return Header("arrays", [*attributes, Attribute("class", "nominal", classes)])
+
+
+@lru_cache(maxsize=2)
+def _numbered(width: int) -> tuple[Attribute, ...]:
+    return tuple(Attribute(f"x{j}") for j in range(width))
 
 
 def checked_weights(weights: Any, rows: int) -> Floats:
@@ -130,7 +146,9 @@ def _numbers(matrix: Array, skipped: Iterable[int]) -> Floats:
 def _canonical(X: Sparse) -> Sparse:
     from scipy import sparse
 
-    matrix = sparse.csr_array(X).astype(np.float64, copy=False)
+    matrix = (X if isinstance(X, sparse.csr_array) else sparse.csr_array(X)).astype(
+        np.float64, copy=False
+    )
     if not matrix.has_canonical_format:
         matrix = matrix.copy()
         matrix.sum_duplicates()

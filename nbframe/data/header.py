@@ -7,8 +7,10 @@ from numbers import Integral
 from typing import Any
 
 import attrs
+import numpy as np
 
-from nbframe.data.attribute import Attribute
+from nbframe.arrays import Indexes
+from nbframe.data.attribute import KINDS, Attribute, Kind
 from nbframe.data.values import is_missing
 from nbframe.errors import DataError, listed, shown, suggestion
 
@@ -62,7 +64,17 @@ class Header:
     @cached_property
     def positions(self) -> dict[str, int]:
         """The position of each name."""
-        return {name: position for position, name in enumerate(self.names)}
+        return dict(zip(self.names, range(len(self.names)), strict=True))
+
+    @cached_property
+    def kinds(self) -> Indexes:
+        """Each attribute's kind, as its index in `KINDS`, for work on very wide data."""
+        return np.array([KINDS.index(attribute.kind) for attribute in self.attributes], np.intp)
+
+    def positions_of(self, kind: Kind) -> list[int]:
+        """List the positions of the attributes of one kind."""
+        positions: list[int] = np.flatnonzero(self.kinds == KINDS.index(kind)).tolist()
+        return positions
 
     @property
     def class_index(self) -> int | None:

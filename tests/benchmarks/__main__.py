@@ -1,6 +1,7 @@
 """Time nbframe beside its peers: python -m tests.benchmarks [GROUP ...] [--scale S]."""
 
 import argparse
+import compileall
 import sys
 import tempfile
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from tests.benchmarks import growth, peers
 from tests.benchmarks.java import Unavailable
 from tests.benchmarks.measure import best, duration
+from tests.paths import ROOT
 
 
 def compare(job, seconds, scale):
@@ -46,6 +48,7 @@ def main(arguments=None):
     def size(full):
         return max(int(full * options.scale), 200)
 
+    compileall.compile_dir(ROOT / "nbframe", quiet=1)  # As an installation does.
     agreed = []
     with tempfile.TemporaryDirectory() as folder:
         if chosen := [groups[name] for name in options.groups or groups if name in groups]:

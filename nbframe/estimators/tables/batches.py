@@ -21,7 +21,7 @@ def known_values(values: Array) -> Mask | None:
     if values.dtype.kind == "O":
         known: Mask = np.not_equal(values, np.array(None))
         return None if known.all() else known
-    probe = values.dot(values) if values.ndim == 1 else values.min(initial=0)
+    probe = values.dot(values) if values.ndim == 1 and len(values) < 1000 else values.min(initial=0)
     return None if probe == probe else values == values
 
 
@@ -103,7 +103,8 @@ class Block:
         if self.shape[0] <= _MOST_CLASSES_FOR_PRODUCT:
             return self._membership @ quantity.T
         cells = self.classes * self.shape[1] + self.attributes
-        return _sum_by_cell(cells.ravel(), (quantity * self.row_weights).ravel(), self.shape)
+        amounts, count = (quantity * self.row_weights).ravel(), self.shape[0] * self.shape[1]
+        return np.bincount(cells.ravel(), amounts, count).reshape(self.shape)
 
     @cached_property
     def _membership(self) -> Floats:
@@ -113,51 +114,52 @@ class Block:
 
 
 class Entries:
-    """Scattered values, each with its own attribute, class and weight. None is missing."""
+    """The stored values of sparse rows, without the missing ones, each with its cell and weight.
+
+    With `zeros`, each cell's omitted values come as one more, with their summed weight.
+    """
 
     span = slice(None)
 
     def __init__(
-        self,
-        attributes: Indexes,
-        values: Floats,
-        classes: Indexes,
-        weights: Floats,
-        shape: tuple[int, int],
+        self, matrix: Sparse, classes: Indexes, weights: Floats, class_count: int, zeros: bool
     ) -> None:
-        self.attributes, self.values, self.classes = attributes, values, classes
-        self.weights, self.shape = weights, shape
-        self._cells = classes * shape[1] + attributes
-
-    @classmethod
-    def of_sparse(
-        cls, matrix: Sparse, classes: Indexes, weights: Floats, class_count: int, zeros: bool
-    ) -> "Entries":
-        """Take the stored values and, with `zeros`, each cell's omitted ones as one value."""
-        lengths, shape = np.diff(matrix.indptr), (class_count, matrix.shape[1])
-        parts = [matrix.indices, matrix.data, classes.repeat(lengths), weights.repeat(lengths)]
+        lengths, width = np.diff(matrix.indptr), matrix.shape[1]
+        self.shape, self.values = (class_count, width), matrix.data
+        self._cells = (classes * width).astype(np.int32).repeat(lengths)
+        self._cells += matrix.indices
+        self._weighted = zeros or not (weights == 1).all()
+        self.weights = weights.repeat(lengths) if self._weighted else self._ones()
         if zeros:
-            cells = parts[2] * shape[1] + parts[0]
             # The count says whether any is omitted; a difference of weights may be rounding.
-            count, weight = (
-                np.bincount(classes, by_row, class_count)[:, None]
-                - _sum_by_cell(cells, by_entry, shape)
-                for by_row, by_entry in ((None, None), (weights, parts[3]))
-            )
-            owners, attributes = omitted = np.nonzero((count > 0) & (weight > 0))
-            extra = [attributes, np.zeros(len(owners)), owners, weight[omitted]]
-            parts = [np.concatenate(pair) for pair in zip(parts, extra, strict=True)]
-        if (known := known_values(parts[1])) is not None:
-            parts = [part[known] for part in parts]
-        return cls(parts[0], parts[1], parts[2], parts[3], shape)
+            count = np.bincount(classes, None, class_count)[:, None] - self._sum(self._ones())
+            weight = np.bincount(classes, weights, class_count)[:, None] - self.weight()
+            omitted = np.flatnonzero((count > 0) & (weight > 0)).astype(np.int32)
+            self._cells = np.append(self._cells, omitted)
+            self.values = np.append(self.values, np.zeros(len(omitted)))
+            self.weights = np.append(self.weights, weight.take(omitted))
+        if (known := known_values(self.values)) is not None:
+            parts = self._cells, self.values, self.weights
+            self._cells, self.values, self.weights = (part[known] for part in parts)
+
+    @cached_property
+    def classes(self) -> Indexes:
+        """Each value's class."""
+        return (self._cells // self.shape[1]).astype(np.intp)
+
+    @cached_property
+    def attributes(self) -> Indexes:
+        """Each value's attribute."""
+        attributes: Indexes = self._cells - self.classes * self.shape[1]
+        return attributes
 
     def weight(self) -> Floats:
         """Sum the weights in each cell: classes by attributes."""
-        return _sum_by_cell(self._cells, self.weights, self.shape)
+        return self._sum(self.weights)
 
     def total(self, quantity: Array) -> Floats:
         """Sum a quantity, shaped like `values`, times the weights in each cell."""
-        return _sum_by_cell(self._cells, quantity * self.weights, self.shape)
+        return self._sum(quantity * self.weights if self._weighted else quantity)
 
     def spread(self, by_cell: Floats) -> Floats:
         """Give each value the figure of its cell, in a new array."""
@@ -169,10 +171,16 @@ class Entries:
         for attribute, at in groups(self.attributes):
             yield Column(attribute, self.values[at], self.classes[at], self.weights[at])
 
+    def _ones(self) -> Floats:
+        return np.broadcast_to(1.0, len(self.values))
+
+    def _sum(self, amounts: Floats) -> Floats:
+        from scipy.sparse import csr_array
+
+        # Making a row with repeated indexes dense sums them, several times faster than bincount.
+        row = np.ascontiguousarray(amounts), self._cells, np.array([0, len(amounts)], np.int32)
+        sums: Floats = csr_array(row, (1, self.shape[0] * self.shape[1])).toarray()
+        return sums.reshape(self.shape)
+
 
 Batch: TypeAlias = Block | Entries
-
-
-def _sum_by_cell(cells: Indexes, weights: Floats | None, shape: tuple[int, int]) -> Floats:
-    sums = np.bincount(cells, weights, shape[0] * shape[1])
-    return sums.astype(np.float64, copy=False).reshape(shape)

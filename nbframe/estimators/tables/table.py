@@ -62,6 +62,8 @@ class Table(ABC):
         self.classes: list[str] = []
         self.label_counts = np.zeros(0, np.intp)
         self.indexes: Indexes = np.arange(0)
+        #: Where its attributes stand in the model's header.
+        self.positions: Indexes = np.arange(0)
         self.restricted = is_restricted(estimator.support)
         #: Cells enter it before they read or write; a model's locks, and learns waiting rows.
         self.guard: AbstractContextManager[Any] = nullcontext()
@@ -76,7 +78,9 @@ class Table(ABC):
         self.attributes += attributes
         self.templates += templates
         self.classes += classes
-        labels = np.array([len(attribute.labels) for attribute in attributes], np.intp)
+        labels = np.zeros(len(attributes), np.intp)
+        if attributes and attributes[0].kind == "nominal":
+            labels[:] = [len(attribute.labels) for attribute in attributes]
         self.label_counts = np.concatenate([self.label_counts, labels])
         self.indexes = np.arange(len(self.attributes))
         self.resize()
