@@ -1,5 +1,6 @@
 """Names for the kinds of array that pass between modules."""
 
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,6 +16,26 @@ Sparse: TypeAlias = Any
 def is_sparse(matrix: object) -> bool:
     """Tell a scipy.sparse matrix from anything else, without importing scipy."""
     return hasattr(matrix, "tocsr")
+
+
+def class_sum(array: Floats) -> Floats:
+    """Sum over the first axis. For one row's small arrays, a product has the least overhead."""
+    sums: Floats = _ones(len(array)).dot(array) if array.ndim < 3 else np.add.reduce(array)
+    return sums
+
+
+def class_max(array: Floats) -> Floats:
+    """Take the largest, or any NaN, over the first axis."""
+    largest: Floats = array[array.argmax()] if array.ndim == 1 else np.maximum.reduce(array)
+    return largest
+
+
+def everywhere(mask: Mask) -> bool:
+    """Do as `all`, with a fraction of its overhead."""
+    return bool(np.count_nonzero(mask) == mask.size if mask.ndim else mask)
+
+
+_ones = lru_cache(maxsize=64)(np.ones)
 
 
 def row_blocks(rows: int, size: int) -> list[slice]:

@@ -11,7 +11,7 @@ from nbframe.classifier.coded import Coded, DensePart, SparsePart
 from nbframe.data import Instances
 from nbframe.data.values import is_missing, to_milliseconds
 from nbframe.errors import DataError, RowError, shown
-from nbframe.estimators.support import LARGEST, outside, wording
+from nbframe.estimators.support import LARGEST, any_outside, outside, wording
 from nbframe.estimators.tables.table import ALL, TILE, Table
 
 _WAY_OUT = "Correct the value, or mark it as missing (? in a file, None in Python)"
@@ -89,9 +89,12 @@ def check_values(tables: list[Table], coded: Coded, data: Instances, learning: b
 
 
 def _refused(table: Table, values: Floats, learned: Mask | None) -> Mask | None:
-    low, high = (extreme.reduce(values, axis=None, initial=0) for extreme in (np.fmin, np.fmax))
-    refused: Mask | None = np.abs(values) > LARGEST if max(-low, high) > LARGEST else None
-    if learned is not None and (beyond := outside(table.estimator.support, values)).any():
+    flat = values.ravel("K")
+    # One quick pass clears most data. It fails on gaps too, and then each value is looked at.
+    with np.errstate(over="ignore"):
+        refused: Mask | None = None if flat.dot(flat) <= LARGEST**2 else np.abs(values) > LARGEST
+    if learned is not None and any_outside(table.estimator.support, values):
+        beyond = outside(table.estimator.support, values)
         refused = beyond & learned if refused is None else refused | (beyond & learned)
     return refused if refused is not None and refused.any() else None
 

@@ -1,6 +1,7 @@
 """Rows in a model's own terms: each table's values, and class and label indexes."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -45,8 +46,14 @@ class SparsePart:
 
     def read(self, span: slice = ALL, rows: slice | Indexes = ALL) -> Array:
         """Return attributes by rows, dense."""
-        dense: Array = self.sparse[rows][:, span].toarray().T
+        dense: Array = (
+            (self.sparse[rows] if span is ALL else self._by_column[:, span][rows]).toarray().T
+        )
         return dense
+
+    @cached_property
+    def _by_column(self) -> Sparse:
+        return self.sparse.tocsc()
 
     def sliced(self, rows: slice) -> "SparsePart":
         """Return some of the rows."""

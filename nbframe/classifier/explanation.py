@@ -7,7 +7,14 @@ import numpy as np
 
 from nbframe.arrays import Array, Floats
 from nbframe.classifier.matrix import Matrix
-from nbframe.classifier.scoring import SOUND, present_classes, quietly, row_scores, weighed
+from nbframe.classifier.scoring import (
+    SOUND,
+    log_prior,
+    present_classes,
+    quietly,
+    row_scores,
+    weighed,
+)
 from nbframe.text import aligned, value_text
 
 
@@ -75,7 +82,7 @@ def explained_terms(matrix: Matrix, values: list[Array]) -> tuple[Floats, dict[s
     weights = matrix.class_table.class_weights()
     present = present_classes(weights)
     with_rows = np.ones(len(weights), bool) if present is None else present
-    prior, by_table = np.log(matrix.class_table.shares(weights)), []
+    prior, by_table = log_prior(matrix, weights), []
     for table, own, exponents in zip(matrix.tables, values, matrix.exponents, strict=True):
         terms = table.log_terms(table.indexes, own)
         best = terms[with_rows].max(axis=0)

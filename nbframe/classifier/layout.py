@@ -23,7 +23,7 @@ class Group(NamedTuple):
 def grouped(
     options: Options, header: Header, skipped: Collection[str], given: Mapping[str, Estimator]
 ) -> list[Group]:
-    """Group the attributes that are not skipped, in order. `given` templates are used as they are."""
+    """Group the attributes that are not skipped, in order. `given` templates stay as they are."""
     choices = header.kinds.copy()
     choices[[header.positions[name] for name in skipped if name in header.positions]] = -1
     named = {*given, *options.estimators} - {*skipped}

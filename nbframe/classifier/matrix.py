@@ -17,7 +17,7 @@ from nbframe.errors import DataError, shown
 from nbframe.estimators.base import Estimator
 from nbframe.estimators.tables.batches import Block, Entries
 from nbframe.estimators.tables.counts import FADED, NEGLIGIBLE
-from nbframe.estimators.tables.table import ALL, TILE, Table
+from nbframe.estimators.tables.table import TILE, Table
 
 
 class Matrix:
@@ -154,9 +154,7 @@ class Matrix:
             for rows, block in sparse_blocks(matrix, entries):
                 zeros = table.learns_zeros
                 table.learn(Entries(block, classes[rows], weights[rows], count, zeros))
-        by_class = np.bincount(classes, weights, count)
-        labels = np.arange(count, dtype=np.float64)[None]
-        self.class_table.learn(Block(ALL, labels, np.zeros(count, np.intp), by_class, 1))
+        self.class_table.count_all(classes, weights)
 
 
 def _storage(attribute: Attribute) -> str:

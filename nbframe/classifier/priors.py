@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from nbframe.arrays import Array, Floats, Indexes
+from nbframe.arrays import Array, Floats, Indexes, class_sum
 from nbframe.data import Attribute
 from nbframe.data.values import find_label
 from nbframe.errors import DataError, listed, shown, suggestion
@@ -35,10 +35,15 @@ class ClassTable(DiscreteTable):
         self.counts[0, class_index] += weight
         self.totals[0, 0] += weight
 
+    def count_all(self, classes: Indexes, weights: Floats) -> None:
+        """Learn many rows' classes."""
+        self.class_weights()[:] += np.bincount(classes, weights, self.label_counts[0])
+        self.totals[0, 0] += weights.sum()
+
     def shares(self, weights: Floats) -> Floats:
         """Return the priors that go with these weights by class, or by class and row."""
         if self.fixed is None:
-            return laplace(weights, np.add.reduce(weights), len(weights), 1.0)
+            return laplace(weights, class_sum(weights), len(weights), 1.0)
         return self.fixed if weights.ndim == 1 else self.fixed[:, None]
 
     def probabilities(self, attributes: Indexes, values: Array) -> Floats:

@@ -5,7 +5,17 @@ Scores are log probabilities up to a constant: classes first, then rows if there
 
 import numpy as np
 
-from nbframe.arrays import Array, Floats, Indexes, Mask, Sparse, row_blocks
+from nbframe.arrays import (
+    Array,
+    Floats,
+    Indexes,
+    Mask,
+    Sparse,
+    class_max,
+    class_sum,
+    everywhere,
+    row_blocks,
+)
 from nbframe.classifier.coded import Coded, DensePart, SparsePart, sparse_blocks
 from nbframe.classifier.matrix import Matrix
 from nbframe.estimators.tables.counts import NEGLIGIBLE
@@ -14,28 +24,28 @@ from nbframe.estimators.tables.table import TILE, Table
 # Past this size, a sum of logs has lost digits that other attributes' evidence needs.
 SOUND = 1e6
 # Scores this close are a tie, which the order of summing must not settle.
-_TIE = 1e-11
+_TIE = np.array(-1e-11)
 
 quietly = np.errstate(divide="ignore", over="ignore", invalid="ignore")
 
 
 def present_classes(weights: Floats) -> Mask | None:
     """Mark the classes that have rows, or return None if all do. With no rows, all count."""
-    if weights.min(initial=1) > NEGLIGIBLE:
+    if everywhere(weights > NEGLIGIBLE):
         return None
     present: Mask = weights > NEGLIGIBLE
     return present | ~present.any(axis=0)
 
 
-def _for_classes(present: Mask, array: Floats) -> Mask:
-    return present.reshape(len(present), *[1] * (array.ndim - present.ndim), *present.shape[1:])
+def _for_classes(figures: Array, array: Floats) -> Array:
+    """Shape figures by class, or by class and row, to broadcast with an array."""
+    return figures.reshape(len(figures), *[1] * (array.ndim - figures.ndim), *figures.shape[1:])
 
 
 def _best(scores: Floats, present: Mask | None) -> Floats:
     if present is not None:
         scores = np.where(_for_classes(present, scores), scores, -np.inf)
-    best: Floats = np.maximum.reduce(scores, initial=-np.inf)
-    return best
+    return class_max(scores)
 
 
 def weighed(terms: Floats, exponents: Floats, floor: float | None, present: Mask | None) -> Floats:
@@ -56,7 +66,7 @@ def weighed(terms: Floats, exponents: Floats, floor: float | None, present: Mask
 
 def is_sound(sums: Floats | None, present: Mask | None) -> bool:
     """Tell whether plain sums of terms need none of the care that `weighed` takes."""
-    return sums is not None and bool(np.abs(_best(sums, present)).max(initial=0) < SOUND)
+    return sums is not None and everywhere(abs(_best(sums, present)) < SOUND)
 
 
 def summed(terms: Floats, exponents: Floats, floor: float | None, present: Mask | None) -> Floats:
@@ -67,20 +77,23 @@ def summed(terms: Floats, exponents: Floats, floor: float | None, present: Mask 
     return sums
 
 
-def settled(evidence: Floats, matrix: Matrix, weights: Floats, present: Mask | None) -> Floats:
-    """Add the prior to summed evidence, in place, and shift the best class's score to 0."""
-    prior = np.log(matrix.class_table.shares(weights))
-    prior = prior if prior.ndim == evidence.ndim else prior[:, None]
-    scores = evidence
-    scores += prior
+def log_prior(matrix: Matrix, weights: Floats) -> Floats:
+    """Return the scores that evidence is added to, given the classes' weights."""
+    logs: Floats = np.log(matrix.class_table.shares(weights))
+    return logs
+
+
+def settled(scores: Floats, matrix: Matrix, weights: Floats, present: Mask | None) -> Floats:
+    """Shift the best class's score to 0, mostly in place, and apply the rules for odd cases."""
     best = _best(scores, present)
-    if best.min(initial=0) == -np.inf:  # Together, the attributes rule out every class.
+    if not everywhere(best > -np.inf):  # Together, the attributes rule out every class.
+        prior = _for_classes(log_prior(matrix, weights), scores)
         # So may given priors, if they are 0 for every class that has rows.
         prior = np.where(_best(prior, present) > -np.inf, prior, 0.0)
         scores = np.where(best > -np.inf, scores, prior)
         best = _best(scores, present)
     scores -= best
-    np.putmask(scores, scores > -_TIE, 0.0)
+    scores *= scores <= _TIE
     if present is None:
         return scores
     return np.where(_for_classes(present, scores), scores, -np.log(weights.sum(axis=0) + 2))
@@ -94,7 +107,7 @@ def normalised(scores: Floats, log: bool) -> Floats:
         scores -= np.log1p(others + ((scores == 0).sum(axis=0) - 1))
         return scores
     np.exp(scores, out=scores)
-    scores /= np.add.reduce(scores)
+    scores /= class_sum(scores)
     return scores
 
 
@@ -102,45 +115,46 @@ def normalised(scores: Floats, log: bool) -> Floats:
 def row_scores(matrix: Matrix, values: list[Array]) -> Floats:
     """Score one row, given as each table's values."""
     weights = matrix.class_table.class_weights()
-    present, evidence = present_classes(weights), np.zeros(len(weights))
+    present, scores = present_classes(weights), log_prior(matrix, weights)
     for table, own, exponents in zip(matrix.tables, values, matrix.exponents, strict=True):
         terms = table.log_terms(table.indexes, own)
         if matrix.floor is not None or not is_sound(sums := terms.dot(exponents), present):
             sums = weighed(terms, exponents, matrix.floor, present).sum(axis=1)
-        evidence += sums
-    return settled(evidence, matrix, weights, present)
+        scores += sums
+    return settled(scores, matrix, weights, present)
 
 
 @quietly
 def table_scores(matrix: Matrix, coded: Coded) -> Floats:
     """Score many rows."""
     weights = matrix.class_table.class_weights()
-    present, evidence = present_classes(weights), np.zeros((len(weights), len(coded.classes)))
+    present = present_classes(weights)
+    scores = log_prior(matrix, weights)[:, None].repeat(len(coded.classes), axis=1)
     for table, part, exponents in zip(matrix.tables, coded.parts, matrix.exponents, strict=True):
         if isinstance(part, SparsePart):
-            evidence += _sparse_sums(table, part.sparse, exponents, matrix.floor, present)
+            scores += _sparse_sums(table, part.sparse, exponents, matrix.floor, present)
         else:
-            _add_dense_sums(evidence, table, part, exponents, matrix.floor, present)
-    for rows in row_blocks(evidence.shape[1], TILE // len(weights)):
-        evidence[:, rows] = settled(evidence[:, rows], matrix, weights, present)
-    return evidence
+            _add_dense_sums(scores, table, part, exponents, matrix.floor, present)
+    for rows in row_blocks(scores.shape[1], TILE // len(weights)):
+        scores[:, rows] = settled(scores[:, rows], matrix, weights, present)
+    return scores
 
 
 def _add_dense_sums(
-    evidence: Floats,
+    scores: Floats,
     table: Table,
     part: DensePart,
     exponents: Floats,
     floor: float | None,
     present: Mask | None,
 ) -> None:
-    for span, rows in table.tiles(evidence.shape[1]):
+    for span, rows in table.tiles(scores.shape[1]):
         values, own = part.read(span, rows), exponents[span]
         sums = table.log_sums(span, values, own) if floor is None else None
         if sums is None or not is_sound(sums, present):
             terms = table.log_terms(table.indexes[span, None], values)
             sums = summed(terms, own, floor, present)
-        evidence[:, rows] += sums
+        scores[:, rows] += sums
 
 
 def _sparse_sums(

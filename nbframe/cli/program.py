@@ -28,6 +28,8 @@ class Program(click.Group):
         """Run as a process of its own, which may change the interpreter's settings."""
         # Imports make many objects and no garbage, so collecting during them or at exit is waste.
         gc.set_threshold(100_000)
+        # Our products are small, and an idle BLAS thread spins on a core that the reader needs.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         if sys.stdout is None or sys.stderr is None:  # The caller has closed it.
             nowhere = open(os.devnull, "w")  # noqa: SIM115
             sys.stdout, sys.stderr = sys.stdout or nowhere, sys.stderr or nowhere

@@ -75,7 +75,9 @@ def encode_labels(values: Array) -> tuple[list[str], Array]:
     """Return the labels in a column, sorted by value, and each row's index, NaN if missing."""
     if values.dtype.kind in "iu" and len(values) and values.min() >= 0 and values.max() < 1 << 16:
         # Counting small whole numbers is many times faster than sorting them.
-        met = np.bincount(values.astype(np.intp, copy=False)) > 0
+        # Mostly the first rows hold them all, and the rest need no counting.
+        met = np.bincount(values[:4096].astype(np.intp), minlength=int(values.max()) + 1) > 0
+        met = met if met.all() else np.bincount(values.astype(np.intp, copy=False)) > 0
         indexes = (met.cumsum() - 1).astype(np.uint16)
         codes = values.astype(np.min_scalar_type(len(met))) if met.all() else indexes.take(values)
         return [str(value) for value in np.flatnonzero(met)], codes

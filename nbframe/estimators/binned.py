@@ -10,6 +10,7 @@ import numpy as np
 from nbframe.arrays import Array, Floats
 from nbframe.errors import EstimatorError
 from nbframe.estimators.handle import TableEstimator, number
+from nbframe.estimators.tables.columns import places_in
 from nbframe.estimators.tables.counts import laplace
 from nbframe.estimators.tables.histogram import Histogram, HistogramTable
 
@@ -36,7 +37,7 @@ class BinnedTable(HistogramTable):
 
     def column_log_probabilities(self, attribute: int, values: Array) -> Floats:
         met, bins = np.append(self.histograms[attribute].values, np.inf), self.statistic(values)
-        at = met.searchsorted(bins)
+        at = places_in(met, bins)
         logs: Floats = self.parameters(attribute).take(np.where(met[at] == bins, at, -1), axis=1)
         return logs
 

@@ -85,32 +85,31 @@ class DiscreteTable(Table):
             logs = self.log_probabilities(owners, np.arange(len(owners)) - self.offsets[owners])
             self._logs = np.concatenate([logs.T, np.zeros((1, len(self.classes)))])
         terms = self._logs.take(self._keys(span, values), axis=0)
-        sums: Floats = (exponents @ terms.reshape(len(terms), -1)).reshape(terms.shape[1:]).T
-        return sums
+        sums = (exponents @ terms.reshape(len(terms), -1)).reshape(terms.shape[1:])
+        return np.ascontiguousarray(sums.T)
 
     def replay(self, timeline: Timeline, values: Array) -> Floats:
-        if values.shape[1] <= 4:  # Too few to repay the setting up.
-            return super().replay(timeline, values)
-        known, keys = values == values, self._keys(ALL, values).ravel()
+        known, keys = known_values(values), self._keys(ALL, values).ravel()
         # Sorted by key, the earlier rows with a row's label stand just before it.
         order = keys.astype(np.min_scalar_type(self.offsets[-1])).argsort(kind="stable")
-        rows, ordered = order % values.shape[1], keys[order]
-        running = np.zeros((len(self.classes), len(keys) + 1))
-        running[timeline.classes[rows], np.arange(1, len(keys) + 1)] = timeline.weights[rows]
-        np.cumsum(running, axis=1, out=running)
-        starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
-        earlier = self.counts[:, ordered[starts]].repeat(np.diff(starts, append=len(keys)), axis=1)
-        running = running[:, :-1] - running[:, starts].repeat(
-            np.diff(starts, append=len(keys)), axis=1
-        )
-        running += earlier
+        rows = np.tile(np.arange(values.shape[1]), len(values)).take(order)
+        running = np.zeros((len(self.classes), len(keys) + 1), timeline.weights.dtype)
+        members = timeline.classes.take(rows) == np.arange(len(self.classes))[:, None]
+        np.add.accumulate(members * timeline.weights.take(rows), 1, running.dtype, running[:, 1:])
+        keys = keys.take(order)
+        starts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]]))
+        counts = self.counts[:, keys[starts]] - running[:, starts]
+        counts = counts.repeat(np.diff(starts, append=len(keys)), axis=1)
+        counts += running[:, :-1]
+        if running.dtype.kind == "f":  # Rounding must not leave an absent label below 0.
+            np.maximum(counts, 0, out=counts)
         places = np.empty_like(order)
         places[order] = np.arange(len(order))
-        counts = timeline.faded(running.take(places, axis=1).reshape(-1, *values.shape))
-        totals = timeline.sums_before(self.totals, known)
-        shares = laplace(counts, totals, self.label_counts[:, None], self.estimator.alpha)
+        counts = timeline.faded(counts.take(places.reshape(values.shape), axis=1, mode="wrap"))
+        totals = timeline.sums_before(*timeline.weight_steps(self.totals, known))
+        logs = np.log(laplace(counts, totals, self.label_counts[:, None], self.estimator.alpha))
         learn_timeline(self, timeline, values)
-        return np.log(shares, out=shares) if known.all() else np.where(known, np.log(shares), 0.0)
+        return logs if known is None else np.where(known, logs, 0.0)
 
     def _keys(self, span: slice, values: Floats) -> Indexes:
         keys = values + self.offsets[:-1][span, None]

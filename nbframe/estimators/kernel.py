@@ -79,6 +79,9 @@ class KernelTable(HistogramTable):
         kernels = self.parameters(attribute)
         if not kernels:
             return np.zeros((len(self.classes), len(values)))
+        if len(values) > 4096 and len(np.unique(values[:1024])) > 1000:  # Hardly any repeat.
+            blocks = row_blocks(len(values), 16 * TILE // len(self.classes))
+            return np.hstack([_interpolated(kernels, values[rows]) for rows in blocks])
         return once_each(partial(_interpolated, kernels), values)
 
     def describe(self, attribute: int) -> dict[Any, Sequence[Any] | Array]:

@@ -11,19 +11,21 @@ from nbframe.arrays import Array, Floats
 from nbframe.estimators.handle import TableEstimator, number
 from nbframe.estimators.tables.moments import TINY, MomentsTable
 
+_MINUS_HALF, _TWO_PI = np.array(-0.5), np.array(2 * math.pi)
+
 
 class NormalTable(MomentsTable):
     """The formulas of `NormalEstimator`."""
 
     def derive(self, *state: Floats) -> tuple[Floats, ...]:
         mean, variance, constant = self.fitted(*state)
-        if any_constant := constant.any():
+        if constant is not None:
             variance += constant
-        curvature = -0.5 / variance
-        variance *= 2 * math.pi
+        curvature = _MINUS_HALF / variance
+        variance *= _TWO_PI
         peak = np.log(variance, out=variance)
-        peak *= -0.5
-        if any_constant:
+        peak *= _MINUS_HALF
+        if constant is not None:
             curvature *= ~constant
             peak *= ~constant
         return mean, curvature, peak
@@ -60,7 +62,7 @@ class NormalTable(MomentsTable):
 
     def describe(self, attribute: int) -> dict[Any, Sequence[Any] | Array]:
         mean, variance, constant = self.fitted(*(array[:, [attribute]] for array in self.state))
-        deviation = np.sqrt(variance[:, 0]) * ~constant
+        deviation = np.sqrt(variance[:, 0]) * (constant is None)
         return {"mean": mean[:, 0], "std. dev.": deviation, "weight": self.state[0][:, attribute]}
 
 

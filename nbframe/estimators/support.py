@@ -39,6 +39,13 @@ def is_restricted(support: Support) -> bool:
     return support not in ("real", "label", "text", None)
 
 
+def any_outside(support: Support, values: Floats) -> bool:
+    """Tell whether any number is outside a support. For a range, the extremes settle that."""
+    if support in ("nonnegative", "positive") and values.size > 1000:
+        values = np.fmin.reduce(values, axis=None, keepdims=True)
+    return bool(np.count_nonzero(outside(support, values)))
+
+
 def outside(support: Support, values: Floats) -> Mask:
     """Mark the numbers outside a support. NaN is not marked."""
     if isinstance(support, tuple | list):

@@ -35,7 +35,7 @@ class ArrayTable(Table):
         """Return the log probability of a value's statistic, in a new array."""
 
     @abstractmethod
-    def history(self, timeline: Timeline, statistic: Array, known: Mask) -> list[Floats]:
+    def history(self, timeline: Timeline, statistic: Array, known: Mask | None) -> list[Floats]:
         """Return the state before each row of a timeline."""
 
     def statistic(self, values: Floats) -> Array:
@@ -76,12 +76,9 @@ class ArrayTable(Table):
         return filled(values, usable)
 
     def replay(self, timeline: Timeline, values: Array) -> Floats:
-        if values.shape[1] <= 4:  # Too few to repay the setting up.
-            return super().replay(timeline, values)
         usable = self.usable(values)
         safe = self.with_stand_ins(values, usable)
-        known = np.ones(values.shape, bool) if usable is None else usable
-        history = self.history(timeline, self.statistic(safe), known)
+        history = self.history(timeline, self.statistic(safe), usable)
         terms = self._log_probabilities(safe, self.derive(*history))
         learn_timeline(self, timeline, values if usable is None else np.where(usable, safe, np.nan))
         return terms if usable is None else np.where(usable, terms, 0.0)

@@ -104,7 +104,8 @@ class Block:
             return self._membership @ quantity.T
         cells = self.classes * self.shape[1] + self.attributes
         amounts, count = (quantity * self.row_weights).ravel(), self.shape[0] * self.shape[1]
-        return np.bincount(cells.ravel(), amounts, count).reshape(self.shape)
+        sums: Floats = np.bincount(cells.ravel(), amounts, count).reshape(self.shape)
+        return sums
 
     @cached_property
     def _membership(self) -> Floats:

@@ -51,6 +51,24 @@ class ColumnTable(Table):
         return answers
 
 
+def places_in(ordered: Floats, values: Floats) -> Indexes:
+    """Do as `searchsorted`, several times faster where many values are among a few known ones."""
+    if len(values) < 4096 or not 0 < len(ordered) <= 4096:
+        return ordered.searchsorted(values)
+
+    def hashed(numbers: Floats) -> Indexes:
+        mixed = np.ascontiguousarray(numbers).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+        slots: Indexes = (mixed >> np.uint64(48)).view(np.int64)
+        return slots
+
+    guesses = np.zeros(1 << 16, np.int16)
+    guesses[hashed(ordered)] = np.arange(len(ordered))
+    places: Indexes = guesses.take(hashed(values)).astype(np.intp)
+    wrong = np.flatnonzero(ordered.take(places) != values)
+    places[wrong] = ordered.searchsorted(values[wrong])
+    return places
+
+
 def once_each(answer: Callable[[Array], Floats], values: Array) -> Floats:
     """Call `answer`, which gives classes by values, on the distinct values only."""
     if len(values) <= 1:
@@ -64,5 +82,5 @@ def once_each(answer: Callable[[Array], Floats], values: Array) -> Floats:
         distinct = ordered[np.concatenate([[True], ordered[1:] != ordered[:-1]])]
         if len(distinct) == len(values):
             return answer(values)
-        inverse = distinct.searchsorted(values)
+        inverse = places_in(distinct, values)
     return answer(distinct).take(inverse, axis=1)

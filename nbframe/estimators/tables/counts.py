@@ -9,7 +9,8 @@ from nbframe.errors import DataError
 
 EPSILON = float(np.finfo(np.float64).eps)
 # A weight that forgetting has shrunk this far counts as none, well before it would underflow.
-NEGLIGIBLE = 1e-200
+# As an array, a constant costs numpy half as much on one row's small arrays.
+NEGLIGIBLE = np.array(1e-200)
 # A value that has faded to this weight is not worth a place on a full grid.
 FADED = 1e-9
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from nbframe.arrays import Floats, Indexes
 from nbframe.estimators.tables.batches import Column
-from nbframe.estimators.tables.columns import ColumnTable
+from nbframe.estimators.tables.columns import ColumnTable, places_in
 from nbframe.estimators.tables.counts import FADED, added, padded, scale_counts
 from nbframe.estimators.tables.table import ALL, Pairing
 
@@ -37,10 +37,10 @@ class Histogram:
     def add(self, values: Floats, classes: Indexes, weights: Floats, attribute: int) -> None:
         """Count values, whose weights are negative in unlearning."""
         values = snapped(values, self.bits)
-        at = self.values.searchsorted(values)
+        at = places_in(self.values, values)
         if not len(self.values) or (self.values.take(at, mode="clip") != values).any():
             self._make_room(values)
-            at = self.values.searchsorted(snapped(values, self.bits))
+            at = places_in(self.values, snapped(values, self.bits))
         if weights.min(initial=0) >= 0:
             np.add.at(self.counts.reshape(-1), classes * len(self.values) + at, weights)
         else:

@@ -55,9 +55,10 @@ class LinearTable(ArrayTable):
         sums: Floats = products.T + (offset @ exponents)[:, None]
         return sums
 
-    def history(self, timeline: Timeline, statistic: Array, known: Mask) -> list[Floats]:
-        weight, total = self.state
-        return [timeline.sums_before(weight, known), timeline.sums_before(total, statistic * known)]
+    def history(self, timeline: Timeline, statistic: Array, known: Mask | None) -> list[Floats]:
+        weight, steps = timeline.weight_steps(self.state[0], known)
+        totals = timeline.sums_before(self.state[1], statistic * steps)
+        return [timeline.sums_before(weight, steps), totals]
 
     def merge(self, other: "LinearTable", pairing: Pairing) -> None:
         weight, total = (array[pairing.ours] for array in self.state)

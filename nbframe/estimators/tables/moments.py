@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from nbframe.arrays import Array, Floats, Mask
+from nbframe.arrays import Array, Floats, Mask, class_sum, everywhere
 from nbframe.estimators.tables.arrays import ArrayTable
 from nbframe.estimators.tables.batches import Batch, known_values
 from nbframe.estimators.tables.counts import (
@@ -19,7 +19,8 @@ from nbframe.estimators.tables.counts import (
 from nbframe.estimators.tables.table import ALL, Pairing
 from nbframe.estimators.tables.timeline import Timeline
 
-TINY = 1e-290  # Keeps 0 / 0 at 0, and is lost in the rounding of any real weight.
+TINY = np.array(1e-290)  # Keeps 0 / 0 at 0, and is lost in the rounding of any real weight.
+_FLOOR = np.array(1e-9)  # No variance is less than this share of all classes'.
 
 
 def pool(weight: Floats, mean: Floats, squares: Floats, more: Any, more_mean: Any) -> None:
@@ -43,6 +44,10 @@ class MomentsTable(ArrayTable):
 
     fields = ("weight", "mean", "squares", "noise")
 
+    def __init__(self, estimator: Any) -> None:
+        super().__init__(estimator)
+        self._shrinkage = np.array(estimator.shrinkage + TINY)
+
     def learn(self, batch: Batch) -> None:
         statistic, weight = self.statistic(batch.values), batch.weight()
         mean = batch.total(statistic) / (weight + TINY)
@@ -60,33 +65,40 @@ class MomentsTable(ArrayTable):
         if known_values(values) is not None:
             return super().learn_row(values, class_index, weight, span)
         weights, means, squares, _ = self.state
-        cells = class_index, span
-        pool(weights[cells], means[cells], squares[cells], weight, self.statistic(values))
+        cells, statistic = (
+            class_index if span is ALL else (class_index, span),
+            self.statistic(values),
+        )
+        pool(weights[cells], means[cells], squares[cells], np.array(weight), statistic)
         self.derived = None
 
-    def history(self, timeline: Timeline, statistic: Array, known: Mask) -> list[Floats]:
-        weight, mean, squares, noise = self.state
+    def history(self, timeline: Timeline, statistic: Array, known: Mask | None) -> list[Floats]:
+        _, mean, squares, noise = self.state
+        weight, steps = timeline.weight_steps(self.state[0], known)
         origin = mean
         if (empty := weight < 1e-9).any():
             # Sums about an origin far from the values would lose their digits.
-            attributes, rows = (index[::-1] for index in np.nonzero(known * timeline.weights))
+            taught = np.nonzero(np.broadcast_to(steps, statistic.shape))
+            attributes, rows = (index[::-1] for index in taught)
             first = mean.copy()
             first[timeline.classes[rows], attributes] = statistic[attributes, rows]
             origin = np.where(empty, first, mean)
-        steps = known * timeline.weights
         weights = timeline.running(weight, steps)
+        steps = steps.astype(np.float64)
         deviations = statistic - origin.T.take(timeline.classes, axis=1)
-        means = timeline.running(weight * (mean - origin), steps * deviations) / (weights + TINY)
-        means += origin.T.take(timeline.owners, axis=1)
+        deviations *= steps
+        means = timeline.running(weight * (mean - origin), deviations)
+        means /= weights + TINY
+        means += timeline.by_slot(origin)
         means[:, timeline.starts] = mean.T
         # Pooling each row with the state before it gives that row's step in the squares.
-        gains = np.zeros(steps.shape)
+        gains = np.zeros(statistic.shape)
         before = (slots.take(timeline.previous, axis=1) for slots in (weights, means))
         pool(next(before), next(before), gains, steps, statistic)
         return [
             timeline.faded(timeline.before(weights)),
             timeline.before(means),
-            timeline.faded(timeline.before(timeline.running(squares, gains))),
+            timeline.sums_before(squares, gains),
             noise[:, :, None],
         ]
 
@@ -118,7 +130,8 @@ class MomentsTable(ArrayTable):
         # Rounding also gathers while values are added, hence the margins.
         refuse_where(squares < -1e3 * noise, NEVER_ADDED, self.indexes)
         squares[squares <= 30 * noise] = 0
-        total, centre, pooled, overall = overall_moments(weight, mean, squares)
+        total, pooled = within_classes(weight, squares)
+        centre, overall = over_classes(weight, mean, total, pooled)
         blur = noise.sum(axis=0) / total
         # Where no spread is left within classes, the error is judged beside a coarser scale.
         scale = np.where(pooled > 0, pooled, np.where(overall > blur, overall, 1e-6 * centre**2))
@@ -135,26 +148,37 @@ class MomentsTable(ArrayTable):
         noise *= abs(factor)
         self.derived = None
 
-    def fitted(self, *state: Floats) -> tuple[Floats, Floats, Mask]:
-        """Return each cell's mean and variance, and mark the attributes that are constant."""
+    def fitted(self, *state: Floats) -> tuple[Floats, Floats, Mask | None]:
+        """Return each cell's mean and variance, and mark any attributes that are constant."""
         weight, mean, squares, noise = state
-        shrinkage = self.estimator.shrinkage
-        total, centre, pooled, overall = overall_moments(weight, mean, squares)
-        variance = squares + shrinkage * pooled
-        variance /= weight + (shrinkage or TINY)
-        np.maximum(variance, 1e-9 * overall, out=variance)
-        if weight.min() <= NEGLIGIBLE:
-            empty = weight <= NEGLIGIBLE
-            mean, variance = np.where(empty, centre, mean), np.where(empty, overall, variance)
-        rounding = np.square((16 + len(weight)) * EPSILON * centre) + noise.sum(axis=0) / total
-        return mean, variance, overall <= rounding + TINY
+        total, pooled = within_classes(weight, squares)
+        variance = squares + self._shrinkage * pooled
+        variance /= weight + self._shrinkage
+        # Mostly every cell has rows, and a variance above the floor even by this cheap bound.
+        bound = class_sum(mean * mean)
+        bound += pooled
+        bound *= _FLOOR
+        if everywhere(variance > bound) and everywhere(weight > NEGLIGIBLE):
+            return mean, variance, None
+        centre, overall = over_classes(weight, mean, total, pooled)
+        np.maximum(variance, _FLOOR * overall, out=variance)
+        if not everywhere(filled := weight > NEGLIGIBLE):
+            mean, variance = np.where(filled, mean, centre), np.where(filled, variance, overall)
+        rounding = np.square((16 + len(weight)) * EPSILON * centre) + class_sum(noise) / total
+        constant = overall <= rounding + TINY
+        return mean, variance, constant if np.count_nonzero(constant) else None
 
 
-def overall_moments(weight: Floats, mean: Floats, squares: Floats) -> tuple[Floats, ...]:
-    """Return all classes' weight and mean, the variance within classes, and the whole variance."""
-    total = weight.sum(axis=0) + TINY
-    centre = (weight * mean).sum(axis=0) / total
-    pooled = squares.sum(axis=0) / total
+def within_classes(weight: Floats, squares: Floats) -> tuple[Floats, Floats]:
+    """Return all classes' weight, and their pooled variance."""
+    total = class_sum(weight)
+    total += TINY
+    return total, class_sum(squares) / total
+
+
+def over_classes(weight: Floats, mean: Floats, total: Floats, pooled: Floats) -> tuple[Floats, ...]:
+    """Return the mean and variance of all classes' values together."""
+    centre = class_sum(weight * mean) / total
     between = np.square(mean - centre)
     between *= weight
-    return total, centre, pooled, pooled + between.sum(axis=0) / total
+    return centre, pooled + class_sum(between) / total

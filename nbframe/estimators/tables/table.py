@@ -10,7 +10,7 @@ import numpy as np
 from nbframe.arrays import Array, Floats, Indexes, Mask, Sparse, row_blocks
 from nbframe.data import Attribute
 from nbframe.estimators.base import Estimator, lacking
-from nbframe.estimators.support import Support, is_restricted, outside
+from nbframe.estimators.support import Support, any_outside, is_restricted, outside
 from nbframe.estimators.tables.batches import Batch, Block, known_values
 from nbframe.estimators.tables.timeline import Timeline
 
@@ -168,7 +168,8 @@ class Table(ABC):
     def usable(self, values: Array) -> Mask | None:
         """Mark the queries that can give evidence, or return None if all can."""
         known = known_values(values)
-        if self.restricted and (refused := outside(self.estimator.support, values)).any():
+        if self.restricted and any_outside(self.estimator.support, values):
+            refused = outside(self.estimator.support, values)
             return ~refused if known is None else known & ~refused
         return known
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nbframe.arrays import Floats, Indexes
+from nbframe.arrays import Array, Floats, Indexes, Mask
 
 
 class Timeline:
@@ -24,6 +24,9 @@ class Timeline:
         self.class_count, self.decay = class_count, decay
         steps = self.labelled.cumsum()
         self.weights = self.true_weights * decay**-steps if decay < 1 else self.true_weights
+        if ((self.weights == 1) | (self.weights == 0)).all():
+            # numpy's running sums of integers are ten times faster than those of floats.
+            self.weights = self.weights.astype(np.int32)
         self.fade = decay ** (steps - self.labelled) if decay < 1 else None
         self.final_fade = float(decay ** steps[-1])
 
@@ -33,21 +36,34 @@ class Timeline:
             sums *= self.fade
         return sums
 
-    def running(self, start: Floats, steps: Floats) -> Floats:
+    def running(self, start: Floats, steps: Array) -> Floats:
         """Add up each class's `steps` (attributes by rows) from `start` (classes by attributes)."""
-        slots = np.concatenate([start.T, steps], axis=1).take(self._sources, axis=1)
+        zeros = np.zeros((len(steps), self.class_count), steps.dtype)
+        slots = np.concatenate([zeros, steps], axis=1).take(self._sources, axis=1)
         for first, last in zip(self.starts.tolist(), self._ends.tolist(), strict=True):
-            if last > first + 1:
-                np.cumsum(slots[:, first:last], axis=1, out=slots[:, first:last])
-        return slots
+            if last > first + 2:
+                np.add.accumulate(slots[:, first:last], 1, steps.dtype, slots[:, first:last])
+        sums: Floats = slots + self.by_slot(start)
+        return sums
+
+    def by_slot(self, by_cell: Floats) -> Floats:
+        """Give each slot the figures of its class."""
+        return by_cell.T.repeat(self._ends - self.starts, axis=1)
 
     def before(self, slots: Floats) -> Floats:
         """Give every class's state before each row: classes by attributes by rows."""
-        return slots.take(self._latest, axis=1).swapaxes(0, 1)
+        return slots.take(self._latest, axis=1, mode="wrap").swapaxes(0, 1)
 
-    def sums_before(self, start: Floats, quantity: Floats) -> Floats:
-        """Give the true weighted sums of a quantity before each row."""
-        return self.faded(self.before(self.running(start, quantity * self.weights)))
+    def sums_before(self, start: Floats, steps: Array) -> Floats:
+        """Give the true sums before each row."""
+        return self.faded(self.before(self.running(start, steps)))
+
+    def weight_steps(self, start: Floats, known: Mask | None) -> tuple[Floats, Array]:
+        """Return the start and steps of cells' weights. Without gaps, one attribute serves."""
+        if known is None and (start == start[:, :1]).all():
+            return start[:, :1], self.weights[None]
+        steps = self.weights if known is None else known * self.weights
+        return start, np.broadcast_to(steps, (start.shape[1], len(self.classes)))
 
     @cached_property
     def starts(self) -> Indexes:
@@ -58,11 +74,6 @@ class Timeline:
     def previous(self) -> Indexes:
         """The slot of each row's own class just before it. The next slot includes the row."""
         return self._latest[self.classes, np.arange(len(self.classes))]
-
-    @cached_property
-    def owners(self) -> Indexes:
-        """The class of each slot."""
-        return np.arange(self.class_count).repeat(self._ends - self.starts)
 
     @cached_property
     def _ends(self) -> Indexes:
@@ -76,5 +87,6 @@ class Timeline:
     @cached_property
     def _latest(self) -> Indexes:
         member = self.classes == np.arange(self.class_count)[:, None]
-        latest: Indexes = member.cumsum(axis=1) - member + self.starts[:, None]
+        latest: Indexes = member.cumsum(axis=1) + self.starts[:, None]
+        latest -= member
         return latest
