@@ -129,7 +129,8 @@ def table_scores(matrix: Matrix, coded: Coded) -> Floats:
     """Score many rows."""
     weights = matrix.class_table.class_weights()
     present = present_classes(weights)
-    scores = log_prior(matrix, weights)[:, None].repeat(len(coded.classes), axis=1)
+    scores = np.empty((len(weights), len(coded.classes)))
+    scores[:] = log_prior(matrix, weights)[:, None]
     for table, part, exponents in zip(matrix.tables, coded.parts, matrix.exponents, strict=True):
         if isinstance(part, SparsePart):
             scores += _sparse_sums(table, part.sparse, exponents, matrix.floor, present)

@@ -59,9 +59,7 @@ class Prequential:
 
     def __init__(self, model: NaiveBayes, header: Header, window: int = 1000) -> None:
         if not isinstance(window, int | Integral) or window < 1:
-            raise DataError(
-                f"window must be a whole number of rows, 1 or more, not {shown(window)}."
-            )
+            raise DataError(f"window must be a whole number, 1 row or more, not {shown(window)}.")
         self._fresh = not model.is_built
         if self._fresh:
             model.options.check_names(header, complete=True)

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import growth, peers
+from tests.benchmarks import accuracy, growth, peers
 from tests.benchmarks.java import Unavailable
 from tests.benchmarks.measure import best, duration
 from tests.paths import ROOT
@@ -36,13 +36,15 @@ def compare(job, seconds, scale):
 
 
 def main(arguments=None):
-    groups = {group.__name__: group for group in peers.GROUPS}
+    groups = {group.__name__: group for group in [*peers.GROUPS, peers.weka_modes]}
+    default = [group.__name__ for group in peers.GROUPS]
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks")
-    parser.add_argument("groups", nargs="*", help=f"of {', '.join(groups)} (the default), growth")
+    others = "weka_modes, growth, accuracy"
+    parser.add_argument("groups", nargs="*", help=f"{', '.join(default)} (the default); {others}")
     parser.add_argument("--scale", type=float, default=1.0, help="a factor on every size")
     parser.add_argument("--seconds", type=float, default=2.0, help="how long to repeat each side")
     options = parser.parse_args(arguments)
-    if unknown := set(options.groups) - {*groups, "growth"}:
+    if unknown := set(options.groups) - {*groups, "growth", "accuracy"}:
         parser.error(f"there is no group {unknown.pop()}")
 
     def size(full):
@@ -51,7 +53,7 @@ def main(arguments=None):
     compileall.compile_dir(ROOT / "nbframe", quiet=1)  # As an installation does.
     agreed = []
     with tempfile.TemporaryDirectory() as folder:
-        if chosen := [groups[name] for name in options.groups or groups if name in groups]:
+        if chosen := [groups[name] for name in options.groups or default if name in groups]:
             print("| Work | Peer | nbframe | Peer | Ratio | Goal | Peak MB, nbframe / peer |")
             print("|---|---|--:|--:|--:|--:|--:|")
         for group in chosen:
@@ -59,6 +61,8 @@ def main(arguments=None):
             agreed += [compare(job, options.seconds, options.scale) for job in jobs]
         if "growth" in options.groups:
             growth.report(Path(folder), options.scale, options.seconds / 4)
+    if "accuracy" in options.groups:
+        accuracy.report()
     return 0 if all(agreed) else 1
 
 

@@ -161,4 +161,4 @@ def weka_modes(folder, size):
             )
 
 
-GROUPS = [loading, arrays, one_row_at_a_time, kernel, whole_processes, weka_modes]
+GROUPS = [loading, arrays, one_row_at_a_time, kernel, whole_processes]

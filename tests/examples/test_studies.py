@@ -64,3 +64,8 @@ def test_reuters_grain_straight_from_the_text(shared):
 
 def test_reuters_corn_beats_wekas_multinomial_text(shared):
     assert reuters_f1(shared, "Corn") > 0.500
+
+
+@pytest.mark.xfail(strict=True, reason="a known miss: see docs/benchmarks.md")
+def test_reuters_corn_reaches_its_goal(shared):
+    assert reuters_f1(shared, "Corn") >= 0.58

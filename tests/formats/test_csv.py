@@ -112,6 +112,7 @@ def test_forced_kinds():
         ([*range(3000), "oops"], ":3002: attribute 'a' is 'oops'"),
         ([*range(20), *["unknown"] * 50], ":22: attribute 'a' is 'unknown'.*missing="),
         (["$1.50", "$2.25"], r":2: attribute 'a' is '\$1.50'"),
+        (["42 mm", "39.5 mm"], ":2: attribute 'a' is '42 mm'"),
         ([900, '"1,234"'], ":3: .* decimal or between thousands"),
         (["01/02/2024", "03/04/2024"], ":2: .* day or the month first"),
         (["2024-01-01", "2024-01-02", "soon"], ":4: attribute 'a' is 'soon', which is no date"),

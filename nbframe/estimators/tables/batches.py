@@ -146,7 +146,8 @@ class Entries:
     @cached_property
     def classes(self) -> Indexes:
         """Each value's class."""
-        return (self._cells // self.shape[1]).astype(np.intp)
+        classes: Indexes = (self._cells // self.shape[1]).astype(np.intp)
+        return classes
 
     @cached_property
     def attributes(self) -> Indexes:

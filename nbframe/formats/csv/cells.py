@@ -79,9 +79,7 @@ class CellReader(NamedTuple):
             if is_ambiguous(texts[i]):
                 cause = "and its mark may be decimal or between thousands. Write it without one,"
                 return f"is {shown(texts[i])}, {cause} or with a decimal point. {AS_LABELS}"
-            advice = (
-                "Write a plain number, or leave it empty or list it in missing= if it is a gap."
-            )
+            advice = "Write a plain number, or list it in missing= (--missing) if it is a gap."
             return f"is {shown(texts[i])}, which is no number. {advice} {AS_LABELS}"
 
         return Converted(*read_numbers(texts, self.notation.read), why)

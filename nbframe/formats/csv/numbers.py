@@ -20,7 +20,7 @@ _TO_PLAIN = {
     for mark, other in (".,", ",.")
 }
 _EITHER = re.compile(rf"{_SIGN}[1-9]\d{{0,2}}[.,]\d{{3}}")
-_DECORATED = re.compile(r"[-+(]?[$€£¥]? ?-?([\d.,]+) ?[$€£¥%]?[-)]?")
+_DECORATED = re.compile(r"[-+(]?[$€£¥]? ?-?([\d.,]+)(?: ?[$€£¥%]?[-)]?| °?[^\W\d][\w/]{0,4})")
 
 
 class Notation(NamedTuple):
@@ -68,7 +68,7 @@ class Notation(NamedTuple):
         return True
 
     def suggests_number(self, text: str) -> bool:
-        """Tell whether a text is a number, or one in a form that is not read, such as `$5`."""
+        """Tell whether a text is a number, or one in a form not read, as `$5` or `42 mm`."""
         if self.reads(text):
             return True
         match = _DECORATED.fullmatch(text)
