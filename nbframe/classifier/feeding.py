@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
+from nbframe.classifier.learner import Learner
 from nbframe.data import Instances, Stream
 from nbframe.errors import DataError, RowError
 
@@ -42,6 +43,25 @@ def feed(
             else:
                 yield result
             start, stop = stop, len(chunk)
+
+
+def learn_stream(
+    learner: Learner, stream: Stream, step: Callable[[Instances, int], object]
+) -> None:
+    """Feed a whole stream to a step that learns, and record how far it got."""
+    learned = 0
+
+    def counted(chunk: Instances, position: int) -> int:
+        step(chunk, position)
+        return len(chunk)
+
+    try:
+        for rows in feed(stream, counted):
+            learned += rows
+    except DataError as error:
+        learner.stream_position = stream.position
+        raise stopped(error, learned) from None
+    learner.stream_position = stream.position
 
 
 def stopped(error: DataError, learned: int) -> DataError:

@@ -87,6 +87,12 @@ class Learner:
         return twin
 
     @property
+    def has_rows(self) -> bool:
+        """Whether it has learned anything."""
+        with self:
+            return bool(self.matrix.class_table.class_weights().any())
+
+    @property
     def coder(self) -> RowCoder:
         """What packs single rows for the attributes as they now stand."""
         if self._coder is None:

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -14,13 +14,13 @@ from nbframe.classifier.building import build_from_table, needs_table
 from nbframe.classifier.checks import checked_weight
 from nbframe.classifier.evidence import Evidence
 from nbframe.classifier.explanation import Explanation, explained_terms
-from nbframe.classifier.feeding import feed, stopped
+from nbframe.classifier.feeding import learn_stream
 from nbframe.classifier.inputs import Row, Rows, as_row, as_rows, as_table
 from nbframe.classifier.learner import Learner
 from nbframe.classifier.options import Options
 from nbframe.classifier.scoring import normalised, row_scores
 from nbframe.classifier.suspicions import warn_of_identifiers, warn_of_sparse_counts
-from nbframe.classifier.views import Named
+from nbframe.classifier.views import Named, live_matrix
 from nbframe.data import Attribute, Header, Instance, Instances, Stream
 from nbframe.errors import DataError
 from nbframe.estimators.base import Estimator
@@ -101,7 +101,7 @@ class NaiveBayes:
             self._build(data)
         except BaseException:
             # A stream stops at a whole row, and what it taught stays; else the old model does.
-            if not (isinstance(data, Stream) and self.is_built and self.stream_position):
+            if not (isinstance(data, Stream) and self._learner and self._learner.has_rows):
                 self._learner = before
             raise
         return self
@@ -147,22 +147,18 @@ class NaiveBayes:
         return self
 
     def _learn_stream(self, stream: Stream, weight: float, warn: bool = False) -> None:
-        learner, learned = self.learner, 0
+        learner = self.learner
 
-        def step(chunk: Instances, position: int) -> int:
+        def step(chunk: Instances, position: int) -> None:
+            nonlocal warn
             with learner:
                 learner.learn_table(chunk, weight)
                 learner.stream_position = position
-            if warn and not learned:
+            if warn:
+                warn = False
                 self.warn_about(chunk)
-            return len(chunk)
 
-        try:
-            for rows in feed(stream, step):
-                learned += rows
-        except DataError as error:
-            raise stopped(error, learned) from None
-        learner.stream_position = stream.position
+        learn_stream(learner, stream, step)
 
     def warn_about(self, data: Instances) -> None:
         """Issue a `DataWarning` for what will probably mislead in this training data.
@@ -288,10 +284,8 @@ class NaiveBayes:
     def classify_instance(self, row: Row) -> str:
         """Return a row's most probable class. A tie goes to the first."""
         with self._learner or self.learner as learner:
-            label: str = _some(learner.matrix.classes)[
-                np.asarray(self.distribution_for_instance(row)).argmax()
-            ]
-            return label
+            classes = _some(learner.matrix.classes)
+            return classes[int(np.asarray(self.distribution_for_instance(row)).argmax())]
 
     def classify_instances(self, data: Rows) -> list[str]:
         """Do the same for many rows."""
@@ -343,17 +337,7 @@ class NaiveBayes:
     @property
     def distributions(self) -> Named[Named[Estimator]]:
         """The live matrix: `[attribute][class]`, by name or position, gives an estimator."""
-        learner = self.learner
-
-        def cell(name: str, label: str) -> Estimator:
-            with learner:
-                table, attribute = learner.matrix.places[name]
-                return learner.matrix.tables[table].cell(attribute, learner.schema.classes[label])
-
-        def cells(name: str) -> Named[Estimator]:
-            return Named(lambda: learner.schema.classes, lambda label: cell(name, label))
-
-        return Named(lambda: learner.matrix.places, cells)
+        return live_matrix(self.learner)
 
     @property
     def class_distribution(self) -> Estimator:
@@ -427,7 +411,7 @@ class NaiveBayes:
 share_spellings(NaiveBayes, _WEKA_METHODS)
 
 
-def _some(classes: Any) -> Any:
+def _some(classes: Sequence[str]) -> Sequence[str]:
     if not classes:
         raise DataError("the model knows no class yet: it must first learn a row that has one.")
     return classes

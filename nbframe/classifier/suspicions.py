@@ -8,6 +8,10 @@ import numpy as np
 from nbframe.data import Attribute, Instances
 from nbframe.errors import listed, warn
 
+SPARSE_COUNTS = (
+    "the data looks like sparse counts, which the default normal estimator fits badly. "
+    'Use numeric="multinomial" (--numeric multinomial), or say "normal" to keep it.'
+)
 _FEWEST_ROWS = 20  # Fewer are all distinct by chance too often.
 _SCREENED_ROWS = 32
 _MOST_ROWS = 10_000
@@ -70,7 +74,4 @@ def warn_of_sparse_counts(data: Instances) -> None:
     counts = ((values >= 0) & (np.floor(values) == values)).all()
     numeric = len(data.header.positions_of("numeric"))
     if counts and numeric > width / 2 and data.matrix.nnz < rows * width / 2:
-        warn(
-            "the data looks like sparse counts, which the default normal estimator fits badly. "
-            'Use numeric="multinomial" (--numeric multinomial), or say "normal" to keep it.'
-        )
+        warn(SPARSE_COUNTS)

@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from numbers import Integral
 from typing import Any, TypeVar, overload
 
+from nbframe.classifier.learner import Learner
 from nbframe.errors import listed, shown, suggestion
+from nbframe.estimators.base import Estimator
 
 T = TypeVar("T")
 
@@ -43,3 +45,17 @@ class Named(Sequence[T]):
         if key not in self._names():
             raise KeyError(f"{shown(key)} is not in the matrix.{suggestion(key, self._names())}")
         return self._fetch(key)
+
+
+def live_matrix(learner: Learner) -> Named[Named[Estimator]]:
+    """Return a learner's cells by attribute, then by class."""
+
+    def cell(name: str, label: str) -> Estimator:
+        with learner:
+            table, attribute = learner.matrix.places[name]
+            return learner.matrix.tables[table].cell(attribute, learner.schema.classes[label])
+
+    def cells(name: str) -> Named[Estimator]:
+        return Named(lambda: learner.schema.classes, lambda label: cell(name, label))
+
+    return Named(lambda: learner.matrix.places, cells)

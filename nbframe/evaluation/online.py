@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from nbframe.arrays import Floats, Indexes
-from nbframe.classifier.feeding import feed, stopped
+from nbframe.classifier.feeding import learn_stream
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Header, Instances, Stream
 from nbframe.errors import DataError, listed, shown, warn
@@ -77,8 +77,7 @@ class Prequential:
         `position` is the stream's after it, which the model records.
         """
         with self.model.learner as learner:
-            known = len(learner.matrix.classes)
-            trained = learner.matrix.class_table.class_weights().any()
+            known, trained = len(learner.matrix.classes), learner.has_rows
             probabilities = self.model.test_then_train(chunk)
             if position is not None:
                 learner.stream_position = position
@@ -184,10 +183,5 @@ def prequential(
             probabilities=probabilities, actual=actual, weights=data.weights, fold=fold
         )
     run = Prequential(model, data.header, window)
-    try:
-        for _ in feed(data, run.step):
-            pass
-    except DataError as error:
-        raise stopped(error, run.rows) from None
-    model.learner.stream_position = data.position
+    learn_stream(model.learner, data, run.step)
     return run.result()

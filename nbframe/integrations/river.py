@@ -2,15 +2,19 @@
 
 from collections.abc import Hashable, Mapping
 from functools import cached_property
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from nbframe.arrays import Array, Floats
 from nbframe.classifier.naive_bayes import NaiveBayes
+from nbframe.classifier.suspicions import SPARSE_COUNTS
 from nbframe.data import Attribute, Header, Instances
 from nbframe.data.from_arrays import checked_weights
 from nbframe.data.values import is_missing, is_prose
+from nbframe.errors import warn
+from nbframe.estimators.normal import NormalEstimator
 from nbframe.estimators.tables.batches import known_values
 from nbframe.integrations import needing
 from nbframe.integrations.adapter import (
@@ -28,6 +32,7 @@ with needing("river"):
     from river import base
 
 _CLASS = "<y>"  # Any plain word might turn up as a feature's name.
+_MANY_FEATURES = 200
 
 
 class NaiveBayesClassifier(Adapter, base.Classifier):
@@ -67,7 +72,7 @@ class NaiveBayesClassifier(Adapter, base.Classifier):
                 f'x must be a dict, not {type(x).__name__}. Pass text as {{"body": x}}.'
             )
         elif not is_missing(y):
-            label = state.labels.admit(y)
+            label, before = state.labels.admit(y), len(state.features)
             state.add_features(
                 {
                     name: state.attribute(name, value)
@@ -77,6 +82,11 @@ class NaiveBayesClassifier(Adapter, base.Classifier):
             )
             state.model.update_classifier(state.row(x) | {_CLASS: label}, w)
             state.note_classes()
+            # Once, as the features outgrow a table's: rows that hold a few, all of them counts.
+            crossed = before < _MANY_FEATURES <= len(state.features) and 2 * len(x) < before
+            counts = crossed and all(isinstance(value, Integral) for value in x.values())
+            if counts and self.numeric is NormalEstimator:
+                warn(SPARSE_COUNTS)
 
     def predict_proba_one(self, x: Mapping[Any, Any], **kwargs: Any) -> dict[Any, float]:
         """Return the probability of each label learned so far."""

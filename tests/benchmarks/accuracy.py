@@ -50,6 +50,5 @@ def report():
         train, test = (
             nb.load_arff(data / f"weka-samples/{name}-{part}.arff") for part in ("train", "test")
         )
-        print(
-            f"| {name} | {nb.evaluate(nb.NaiveBayes().build_classifier(train), test).f_measure[1]:.3f} |"
-        )
+        result = nb.evaluate(nb.NaiveBayes().build_classifier(train), test)
+        print(f"| {name} | {result.f_measure[1]:.3f} |")

@@ -402,3 +402,13 @@ def test_options_may_name_attributes_that_are_still_to_come():
     model.add_attribute(nb.Attribute("sensor_2"))
 
     assert isinstance(model.distributions["sensor_2"][0], nb.KernelEstimator)
+
+
+def test_the_position_is_that_of_the_last_stream_even_if_it_fails_at_once():
+    data = numbers([1, 2, np.inf], "aab")
+    model = nb.NaiveBayes().build_classifier(nb.Stream(data.header, [data[:2]]))
+
+    with pytest.raises(nb.DataError, match="0 rows were learned"):
+        model.update_classifier(nb.Stream(data.header, [data[2:]]))
+
+    assert model.stream_position == 0

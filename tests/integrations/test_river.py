@@ -114,3 +114,13 @@ def test_bags_of_words_one_by_one_and_in_sparse_batches():
     assert one.predict_proba_one("win win unheard") == pytest.approx(expected)
     answer = many.predict_proba_many(pd.Series(["win win unheard"])).iloc[0].to_dict()
     assert answer == pytest.approx(expected)
+
+
+def test_a_bag_of_words_for_the_default_estimator_gets_one_warning():
+    model = feature_extraction.BagOfWords() | NaiveBayesClassifier()
+
+    with pytest.warns(nb.DataWarning, match='numeric="multinomial"') as caught:
+        for row in range(30):
+            model.learn_one(" ".join(f"w{row}x{word}" for word in range(10)), row % 2)
+
+    assert len(caught) == 1
