@@ -334,6 +334,20 @@ def test_a_subclass_with_fields_of_its_own_is_never_merged_without_them():
     assert nb.cross_validate(model, data, folds=2).accuracy > 0.88
 
 
+def test_the_checker_skips_the_methods_that_such_a_subclass_lacks():
+    class Peak(nb.NormalEstimator):
+        peak = 0.0
+
+        def add_value(self, value, weight=1.0):
+            super().add_value(value, weight)
+            self.peak = max(self.peak, value)
+
+    skipped = nb.check_estimator(Peak).skipped
+
+    assert skipped["merge equals the whole"] == "it has no merge()"
+    assert skipped["scale multiplies every weight"] == "it has no scale()"
+
+
 def test_subclasses_written_in_other_styles_survive_copying():
     @attrs.define
     class Slotted(nb.NormalEstimator):

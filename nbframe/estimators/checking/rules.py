@@ -232,8 +232,9 @@ def _split(rows: Rows) -> tuple[Rows, Rows]:
 
 
 def _require(trial: Trial, method: str) -> None:
+    table = trial.table(trial.rows)  # A subclass's own fields show only once it has learned.
     try:
-        trial.table().require(method, "the check")
+        table.require(method, "the check")
     except EstimatorError:
         raise Skipped(f"it has no {method}()") from None
 
