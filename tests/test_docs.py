@@ -2,9 +2,12 @@
 
 import inspect
 import re
+import shlex
 import shutil
+import subprocess
 import sys
 import types
+from operator import attrgetter
 
 import pytest
 
@@ -12,32 +15,63 @@ import nbframe as nb
 from tests.paths import ROOT, SAMPLES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+NAME = attrgetter("name")
 
 
-def python_blocks(page):
+def blocks(page, language):
     """Yield each block, after enough blank lines that a traceback gives the page's own lines."""
     text = page.read_text(encoding="utf-8")
-    for block in re.finditer(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+    for block in re.finditer(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
         yield "\n" * text.count("\n", 0, block.start(1)) + block[1]
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if any(python_blocks(p))], ids=lambda p: p.name)
-def test_the_examples_run(page, tmp_path, monkeypatch):
+def commands(page):
+    """List the arguments of each `nbframe` command in a page's shell blocks."""
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
+    return [shlex.split(line, comments=True) for line in lines if line.startswith("nbframe ")]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
     shutil.copytree(SAMPLES, tmp_path / "arff_data")
     monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if any(blocks(p, "python"))], ids=NAME)
+def test_the_examples_run(page, folder, monkeypatch):
     module = types.ModuleType(f"manual_{page.stem}")
     monkeypatch.setitem(sys.modules, module.__name__, module)
 
-    for block in python_blocks(page):
+    for block in blocks(page, "python"):
         exec(compile(block, str(page), "exec"), vars(module))
 
 
-@every_page
-def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+@pytest.mark.parametrize("page", [p for p in PAGES if commands(p)], ids=NAME)
+def test_the_commands_run(page, folder):
+    # The estimators page has its reader put the first plug-in in this file.
+    plugin = next(b for b in blocks(ROOT / "docs/estimators.md", "python") if "class " in b)
+    source = "import nbframe as nb\n" + plugin.partition("\nmodel = ")[0]
+    (folder / "waits.py").write_text(source, encoding="utf-8")
 
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for command in commands(page):
+        run = subprocess.run([sys.executable, "-m", *command], capture_output=True, text=True)
+        assert (run.returncode, run.stderr) == (0, ""), command
+
+
+@pytest.mark.parametrize("page", PAGES, ids=NAME)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+
+    for name, anchor in links:
+        target = page.parent / name if name else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
 
 
 def test_ci_calls_the_readmes_test_command():
