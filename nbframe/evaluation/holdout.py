@@ -86,7 +86,9 @@ def cross_validate(
     probabilities = np.empty((len(classes), len(data))).T
     parts = [data[rows] for rows in tests]
     models: Iterator[NaiveBayes] = (_built(model, data[fold != index]) for index in range(folds))
-    if len(data) >= _ROWS_THAT_REPAY_MERGING * folds and _merges_exactly(model, empty):
+    # A merge costs every cell, while learning sparse rows costs only their stored values.
+    repays = len(data) >= _ROWS_THAT_REPAY_MERGING * folds and not data.is_sparse
+    if repays and _merges_exactly(model, empty):
         shards = [_built(model, part) for part in parts]
         if all(_merges_exactly(model, shard.learner) for shard in shards):
             models = _all_but_each(shards, _built(model, data.header))
