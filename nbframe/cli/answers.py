@@ -12,6 +12,7 @@ from nbframe.arrays import Floats, Indexes
 from nbframe.classifier.explanation import Explanation
 from nbframe.cli.output import printable
 from nbframe.data import Header, Instances
+from nbframe.formats.arrow import from_numpy
 from nbframe.formats.csv.writer import column_cells, csv_cell
 from nbframe.text import one_line
 
@@ -44,9 +45,7 @@ class Answers:
 
 def number_cells(numbers: Floats) -> list[str]:
     """Write each row of a matrix as cells, in the fewest digits that read back the same."""
-    # Built from buffers, since pyarrow imports pandas when it is handed a numpy array.
-    buffers = map(pa.py_buffer, np.ascontiguousarray(numbers.T))
-    columns = [pa.Array.from_buffers(pa.float64(), len(numbers), [None, each]) for each in buffers]
+    columns = [from_numpy(column, np.float64) for column in numbers.T]
     text = pa.BufferOutputStream()
     table = pa.Table.from_arrays(columns, [""] * len(columns))
     csv.write_csv(table, text, csv.WriteOptions(include_header=False))

@@ -13,7 +13,7 @@ from nbframe.cli.reading import Reader
 from nbframe.data import Header, Instances, Stream
 from nbframe.data.instances import dense_table, recode
 from nbframe.data.values import find_label
-from nbframe.errors import DataError, EstimatorError, shown
+from nbframe.errors import DataError, EstimatorError, listed, shown, warn
 
 
 @contextmanager
@@ -35,7 +35,7 @@ def build(model: NaiveBayes, reader: Reader, paths: Sequence[str]) -> int:
     if needs_table(model.options, header):
         return _build_in_memory(model, reader, stream, paths)
     model.build_classifier(header)
-    return _learn(model, reader, stream, paths[0], warn=True) + update(model, reader, paths[1:])
+    return _learn(model, reader, stream, paths[0], is_first=True) + update(model, reader, paths[1:])
 
 
 def update(model: NaiveBayes, reader: Reader, paths: Sequence[str]) -> int:
@@ -43,13 +43,15 @@ def update(model: NaiveBayes, reader: Reader, paths: Sequence[str]) -> int:
     return sum(_learn(model, reader, reader.stream(path, model), path) for path in paths)
 
 
-def _learn(model: NaiveBayes, reader: Reader, stream: Stream, path: str, warn: bool = False) -> int:
-    rows = 0
+def _learn(
+    model: NaiveBayes, reader: Reader, stream: Stream, path: str, is_first: bool = False
+) -> int:
+    rows, known = 0, model.classes
 
     def step(chunk: Instances, position: int) -> None:
         nonlocal rows
         model.update_classifier(chunk)
-        if warn and not rows:
+        if is_first and not rows:
             model.warn_about(chunk)
         rows += len(chunk)
 
@@ -57,7 +59,20 @@ def _learn(model: NaiveBayes, reader: Reader, stream: Stream, path: str, warn: b
         pass
     # With the labels that no row has used, as a model of this file alone would have them.
     model.declare(reader.no_rows(stream, path).header)
+    if not is_first:
+        _warn_of_respelt(path, known, model.classes)
     return rows
+
+
+def _warn_of_respelt(path: str, known: Sequence[str], classes: Sequence[str]) -> None:
+    from nbframe.formats.csv.cells import plain_spelling
+
+    spellings = set(map(plain_spelling, known))
+    if twins := [label for label in classes[len(known) :] if plain_spelling(label) in spellings]:
+        warn(
+            f"{path} adds the classes {listed(twins)}, which differ only in spelling from some of "
+            f"{listed(known)}. If they mean the same, use --relabel OLD=NEW."
+        )
 
 
 def _build_in_memory(
@@ -75,9 +90,11 @@ def _build_in_memory(
 
     chunks: list[Instances] = []
     for index, path in enumerate(paths):
-        stream = reader.stream(path, guide) if index else stream
+        stream, known = reader.stream(path, guide) if index else stream, guide.classes
         chunks += reader.feed(stream, checked)
         guide.declare(reader.no_rows(stream, path).header)
+        if index:
+            _warn_of_respelt(path, known, guide.classes)
     header = guide.header
     parts = [_in_terms_of(header, chunk, model.options.ignore) for chunk in chunks]
     model.build_classifier(Instances.concatenate(header, parts))

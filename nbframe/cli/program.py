@@ -59,8 +59,7 @@ class Program(click.Group):
             return super().invoke(ctx)
 
 
-def error_text(error: BaseException) -> str:
-    """Word an error for a person."""
+def _error_text(error: BaseException) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     return "there is not enough memory." if isinstance(error, MemoryError) else str(error)
@@ -79,7 +78,7 @@ def _plain_errors() -> Iterator[None]:
         note("Interrupted.")
         raise click.exceptions.Exit(128 + signal.SIGINT) from None
     except (DataError, EstimatorError, ImportError, MemoryError, OSError) as error:
-        text = " ".join([error_text(error), *getattr(error, "__notes__", ())])
+        text = " ".join([_error_text(error), *getattr(error, "__notes__", ())])
         raise click.ClickException(printable(text)) from None
 
 

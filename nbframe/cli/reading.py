@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from nbframe.classifier.feeding import feed
@@ -50,15 +51,19 @@ class Reader:
         """Read a whole file."""
         return self._read(load_data, path, path, model)
 
-    def stream(self, path: str, model: "NaiveBayes | None" = None) -> Stream:
-        """Start on a file, and be done with the one before."""
+    def stream(self, path: str, model: "NaiveBayes | None" = None, live: bool = False) -> Stream:
+        """Start on a file, and be done with the one before.
+
+        Unless its rows are wanted `live`, the pace of a pipe has no say in the columns' kinds.
+        """
         self._open.close()
         source: Any = path
         if self._shows_progress:
             from nbframe.cli.progress import watched
 
             source, self._advance = self._open.enter_context(watched(path))
-        stream = self._open.enter_context(self._read(stream_data, source, path, model))
+        read = partial(stream_data, patient=not (live or model))
+        stream = self._open.enter_context(self._read(read, source, path, model))
         if self.options.get("skip_bad_rows"):
             stream.on_bad_row = self._count_bad_row
         return stream

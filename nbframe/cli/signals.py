@@ -23,9 +23,8 @@ class Signals:
 
     def __enter__(self) -> Self:
         numbers = [signal.SIGINT, signal.SIGTERM, *([_ALARM] if _ALARM else [])]
-        if (hangup := getattr(signal, "SIGHUP", None)) and signal.getsignal(
-            hangup
-        ) != signal.SIG_IGN:
+        hangup = getattr(signal, "SIGHUP", None)
+        if hangup and signal.getsignal(hangup) != signal.SIG_IGN:  # nohup ignores it.
             numbers.append(hangup)
         self._before = {number: signal.signal(number, self._handle) for number in numbers}
         return self

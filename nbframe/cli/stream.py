@@ -88,7 +88,7 @@ def stream(
         else:
             model = new_model(options)
         recorded = model.stream_position if model.is_built else 0
-        rows = reader.stream(data, model if model.is_built else None)
+        rows = reader.stream(data, model if model.is_built else None, live=True)
         start = recorded if skip == "saved" else int(skip or 0)
         if recorded and start != recorded:
             note(

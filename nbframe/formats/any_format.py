@@ -3,55 +3,49 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from typing import Any
 
 from nbframe.data import Header, Instances, Stream
 from nbframe.errors import DataError
-from nbframe.formats.source import ENCODING, MISSING, PACKED_SUFFIXES, PathOrFile, Source
+from nbframe.formats.source import ENCODING, PACKED_SUFFIXES, PathOrFile, Source
 
 
 def stream_data(
     source: PathOrFile,
     class_attribute: str | int | None = -1,
     *,
-    header: Header | None = None,
-    names: Sequence[str] | None = None,
-    nominal: Iterable[str | int] = (),
-    string: Iterable[str | int] = (),
-    missing: Iterable[str] = MISSING,
     encoding: str = ENCODING,
+    patient: bool = False,
+    **for_csv: Any,
 ) -> Stream:
     """Stream ARFF or CSV, told apart by suffix or else by content. `-` is standard input.
 
     The arguments are those of `stream_csv`. ARFF declares its own attributes, so there `header`
-    only names the class, which the file may lack.
+    only names the class, which the file may lack. A `patient` stream reads a pipe as it would a
+    file, and so lets rows wait for later ones.
     """
-    opened = _open(source, encoding, whole=False)
+    opened = _open(source, encoding, patient)
     if _is_arff(opened):
-        return _stream_arff(opened, class_attribute, header)
+        return _stream_arff(opened, class_attribute, for_csv.get("header"))
     from nbframe.formats.csv.reader import Options, open_csv
 
-    return open_csv(opened, Options(class_attribute, header, names, nominal, string, missing))
+    return open_csv(opened, Options(class_attribute, **for_csv))
 
 
 def load_data(
     source: PathOrFile,
     class_attribute: str | int | None = -1,
     *,
-    header: Header | None = None,
-    names: Sequence[str] | None = None,
-    nominal: Iterable[str | int] = (),
-    string: Iterable[str | int] = (),
-    missing: Iterable[str] = MISSING,
     encoding: str = ENCODING,
+    **for_csv: Any,
 ) -> Instances:
     """Read into memory what `stream_data` streams."""
     opened = _open(source, encoding, whole=True)
     if _is_arff(opened):
-        return _stream_arff(opened, class_attribute, header).read()
+        return _stream_arff(opened, class_attribute, for_csv.get("header")).read()
     from nbframe.formats.csv.reader import Options, read_csv
 
-    return read_csv(opened, Options(class_attribute, header, names, nominal, string, missing))
+    return read_csv(opened, Options(class_attribute, **for_csv))
 
 
 def save_data(data: Instances | Stream, target: str | os.PathLike[str]) -> None:

@@ -13,12 +13,16 @@ from nbframe.formats.columns import Cells
 
 LABELS = pa.dictionary(pa.int32(), pa.string())
 PADDINGS = [("", ""), (" ", ""), ("", " "), (" ", " ")]
+# pyarrow takes many kilobytes for each column, and aborts the process if it cannot have them.
+MOST_COLUMNS = 20_000
 
 
 def read_columns(
     data: Any, numeric: Sequence[bool], gaps: Sequence[str], decimal: str = ".", **syntax: Any
 ) -> list[Floats | Cells]:
     """Read delimited rows as numbers and texts. Anything irregular raises `ValueError`."""
+    if len(numeric) > MOST_COLUMNS:
+        raise ValueError("the rows are too wide")
     names = [str(j) for j in range(len(numeric))]
     types = [pa.float64() if is_number else LABELS for is_number in numeric]
     buffer = pa.py_buffer(data)
@@ -51,10 +55,10 @@ def spans(octets: Array, starts: Indexes, stops: Indexes) -> Any:
     offsets = np.stack([starts, stops], axis=1).astype(np.int32)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(octets)]
     with_gaps = pa.Array.from_buffers(pa.string(), offsets.size - 1, buffers)
-    return pick(with_gaps, np.arange(0, offsets.size, 2))
+    return with_gaps.take(from_numpy(np.arange(0, offsets.size, 2), np.int64))
 
 
-def pick(array: Any, rows: Indexes) -> Any:
-    """Take rows of an array. Handing pyarrow the numpy indexes would make it import pandas."""
-    buffer = pa.py_buffer(np.ascontiguousarray(rows, np.int64))
-    return array.take(pa.Array.from_buffers(pa.int64(), len(rows), [None, buffer]))
+def from_numpy(values: Array, dtype: type) -> Any:
+    """Wrap numbers. Handing pyarrow the numpy array itself would make it import pandas."""
+    buffer = pa.py_buffer(np.ascontiguousarray(values, dtype))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(dtype), len(values), [None, buffer])

@@ -1,5 +1,6 @@
 """Turn columns of cells into the chunks of a stream. Both formats, and both paths, end here."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from nbframe.errors import DataError, shown
 
 # What R, spreadsheets and databases write for a gap. As labels, these are words like any other.
 NO_NUMBER = frozenset(["", "?", "NA", "N/A", "#N/A", "na", "n/a", "NaN", "nan", "NULL", "null"])
+_DETAILED_NAN = re.compile(r"[-+]?nan\(\w*\)", re.IGNORECASE)
 
 
 class Cells(NamedTuple):
@@ -44,7 +46,8 @@ def to_number(text: str) -> float:
     """Read a number as `float` does, but without Python's underscores and foreign digits."""
     if "_" in text or not text.isascii():
         raise ValueError(text)
-    return float(text)
+    # C writes such things as -nan(ind), which pyarrow reads too.
+    return np.nan if text[-1:] == ")" and _DETAILED_NAN.fullmatch(text) else float(text)
 
 
 def plain_numbers(texts: Sequence[str]) -> Floats | None:

@@ -14,6 +14,7 @@ from nbframe.arrays import Floats, row_blocks
 from nbframe.data import Attribute, Instances, Stream
 from nbframe.errors import DataError, shown
 from nbframe.formats import limits
+from nbframe.formats.arrow import from_numpy
 from nbframe.formats.atomic import replacing
 from nbframe.formats.columns import objects
 from nbframe.formats.source import PACKED_SUFFIXES, PathOrFile
@@ -61,9 +62,7 @@ def small_tables(data: Instances | Stream, dense: bool = False) -> Iterator[Inst
 
 def number_texts(column: Floats, missing: str) -> list[str]:
     """Write each number in the fewest digits that read back the same."""
-    buffer = pa.py_buffer(np.ascontiguousarray(column))
-    numbers = pa.Array.from_buffers(pa.float64(), len(column), [None, buffer])
-    texts: list[str] = numbers.cast(pa.string()).to_pylist()
+    texts: list[str] = from_numpy(column, np.float64).cast(pa.string()).to_pylist()
     for row in np.flatnonzero(~np.isfinite(column)).tolist():
         texts[row] = {"inf": "Infinity", "-inf": "-Infinity"}.get(texts[row], missing)
     return texts

@@ -61,3 +61,10 @@ def test_each_row_on_a_pipe_is_answered_at_once(start, command):
         assert process.stdout.readline().startswith(answer)
     process.stdin.close()
     assert process.wait() == 0
+
+
+def test_a_predicted_label_reads_back_as_itself():
+    write("marks.arff", "@attribute x real\n@attribute k {'?',b}\n@data\n1,'?'\n1,'?'\n9,b\n")
+    run("train marks.arff -o m.json")
+    write("answers.csv", run("predict m.json marks.arff").stdout)
+    assert nb.load_csv("answers.csv", "prediction")[0]["prediction"] == "?"

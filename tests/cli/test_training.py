@@ -1,9 +1,13 @@
 import gzip
+import io
+import sys
+import types
 from pathlib import Path
 
 import pytest
 
 import nbframe as nb
+from nbframe.cli import main
 from tests.cli.helpers import assert_same_model, refusal, rows_learned, run, trained, write
 
 HEAD = "@relation r\n@attribute x real\n@attribute c {%s}\n@attribute k {%s}\n@data\n"
@@ -98,3 +102,32 @@ def test_a_plugin_from_the_current_folder(plugin, start):
     assert "--plugin my_plugin" in start("show", "m.json").stderr.read()
     assert start("update", "m.json", "weather.arff", "--plugin", "my_plugin").wait() == 0
     assert nb.load_model("m.json").distributions["humidity"]["yes"].count == 18
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "update m.json dots.csv",
+        "train plain.csv dots.csv -o m.json",
+        "train plain.csv dots.csv -o m.json --attribute-weights learn",
+    ],
+)
+def test_classes_that_a_later_file_spells_differently_are_pointed_out(line):
+    write("plain.csv", "x,k\n" + "1,low\n2,high\n" * 5)
+    write("dots.csv", "x,k\n1,low.\n2,new\n")
+    run("train plain.csv -o m.json")
+    assert "dots.csv adds the classes 'low.', which differ" in run(line).stderr
+    run("train plain.csv -o m.json")
+    assert not run(f"{line} --relabel low.=low").stderr
+
+
+def test_a_slow_pipe_trains_as_a_file_does(monkeypatch):
+    class Slow(io.RawIOBase):
+        lines = iter([b"doors,k\n", b"2,p\n", *[b"4,p\n", b"2,q\n", b"more,q\n"] * 9])
+
+        def read(self, size):
+            return next(self.lines, b"")
+
+    monkeypatch.setattr(sys, "stdin", types.SimpleNamespace(buffer=Slow()))
+    main(["train", "-", "-o", "m.json"], standalone_mode=False)
+    assert nb.load_model("m.json").header.attribute("doors").labels == ("2", "4", "more")

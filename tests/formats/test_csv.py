@@ -35,6 +35,13 @@ FORMS = {
     "trailing commas": CLEAN.replace("\n", ",,\n"),
     "title": "Sizes by town,,,\n,,,\n" + CLEAN,
     "export details": "# Made in May, by a script\nSource:,survey\n\n" + CLEAN,
+    "title with a comma": "Sizes, by town\n" + CLEAN,
+    "title as wide as the table": "Sizes, by town, in May, final\n\n" + CLEAN,
+    "remark as wide as the table": "# Made by Al, Bo, Cy, and Di\n" + CLEAN,
+    "long preamble": "# A column, and its unit\n#\n" * 200 + CLEAN,
+    "empty row under the names": CLEAN.replace("\n", "\n\n", 1),
+    "padding with tabs": CLEAN.replace(",", ",\t"),
+    "NaN from C": CLEAN.replace("03,,", "03,-nan(ind),"),
     "groups of columns": "Where,,What,\n" + CLEAN,
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
     "question marks": CLEAN.replace(",,", ",?,"),
@@ -133,6 +140,15 @@ def test_bad_cells(cells, message):
         ("a,a\n1,p\n", ":1: two attributes are named 'a'"),
         ("5.1,3.5,p\n4.9,3.0,q\n", ":1: .* looks like data.*--names"),
         ("red,p\nred,q\nblue,p\n", ":1: .* looks like data"),
+        ("a fine film,1\nnot for me,0\nvery well done,1\n", ":1: .* looks like data"),
+        ("ham\tsee you at noon\nspam\twin\nham\tyes\n", ":1: .* looks like data"),
+        ("a,k\nu,p\na,k\nv,q\n", ":3: this row repeats the header line"),
+        ("\ufeffa,k\nu,p\n\ufeffa,k\nv,q\n", ":3: this row repeats the header line"),
+        ("a,k\n1,2,3\n", ":2: .* has 3 cells, not 2"),
+        ("x k\n" + "".join(f"{i} p\n" for i in range(9)), "the only column: set columns apart"),
+        ('a,b,k\n"1,5",1.234,p\n', ":2: .* decimal or between thousands"),
+        ("a;b;k\n1,5;1.2;p\n2,5;1.234;p\n", ":3: .* decimal or between thousands"),
+        ("Title\na,b,k\n1,2,p\n".encode("utf-16"), ":1: .*--encoding"),
         ("a,k\nBesançon,p\n".encode("cp1252"), ":2: .*--encoding"),
         ("a,k\n1,p\n".encode("utf-16"), ":1: .*--encoding"),
         (b"PK\x03\x04", "spreadsheet .* Save it as CSV"),
@@ -162,6 +178,35 @@ def test_names():
     for text in ("1,p\n2,q\n", "|remark\n1,p\n2,q\n", "x,k\n1,p\n2,q\n"):
         assert values(csv(text, names=["x", "k"])) == [(1, "p"), (2, "q")]
     assert values(csv("town\nElm\nOak\n")) == [("Elm",), ("Oak",)]
+
+
+def test_a_header_line_that_leaves_columns_unnamed_is_no_title():
+    data = csv(",,x,k\n0,u,1,p\n1,v,2,p\n")
+    assert (data.header.names, len(data)) == (("column1", "column2", "x", "k"), 2)
+
+
+def test_names_may_be_numbers_or_come_again_as_a_label():
+    assert len(csv("0,1,2\n0,1,0\n2,1,2\n")) == 2
+    assert csv("text,spam\nbuy it now,spam\nhello,ham\n").header.names == ("text", "spam")
+
+
+def test_known_names_are_found_under_a_title_that_is_shaped_like_a_row():
+    assert values(csv("Export, May\na,k\nu,p\n", header=column("u").header)) == [("u", "p")]
+
+
+def test_a_first_row_is_never_taken_for_a_remark():
+    names = ["x", "y", "z", "k"]
+    assert len(csv("#fff,,,\n#000,2,3,p\n#111,3,4,q\n", names=names)) == 3
+    with pytest.raises(DataError, match=r":1: .* has 1 cell, not 4"):
+        csv("39\n1,2,3,p\n1,3,4,q\n", names=names)
+
+
+def test_the_only_column_of_a_file_to_predict_may_hold_commas():
+    header = csv("a,k\nhello,p\n", string=["a"]).header
+    assert values(csv("a\nwell, yes\nno, sir\n", header=header)) == [("well, yes",), ("no, sir",)]
+    assert values(csv("a\n1,5\n2,5\n", header=column(1).header)) == [(1.5,), (2.5,)]
+    with pytest.raises(DataError, match=r":1: .* has 1 cell"):
+        csv("hello\nwell, yes\nno, sir\n", header=header)
 
 
 def test_a_default_class_of_distinct_values_is_refused():

@@ -180,6 +180,13 @@ def test_limits_are_refused_under_a_memory_cap(tmp_path):
         assert cause in message
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it caps the memory as Linux does")
+def test_a_wide_dense_file_loads_under_a_memory_cap(tmp_path):
+    names = ",".join(f"c{j}" for j in range(60_000))
+    (tmp_path / "wide.csv").write_text(f"{names}\n" + f"{'1,' * 59_999}p\n" * 3)
+    assert python(UNDER_A_CAP.replace("2 << 30", "400 << 20"), tmp_path / "wide.csv") == b""
+
+
 def test_a_wide_sparse_file_stays_sparse():
     head = "".join(f"@attribute w{j} {'real' if j % 2 else '{0,1}'}\n" for j in range(50_000))
     row = "{" + ",".join(f"{j} 1" for j in range(0, 50_000, 499)) + "}\n"

@@ -165,13 +165,13 @@ def _sparse(
     entries = compute.ascii_trim_whitespace(arrow.spans(octets, starts, stops))
     words = compute.ascii_split_whitespace(entries, max_splits=1).flatten()
     _require(len(words) == 2 * len(rows))
-    keys = arrow.pick(words, np.arange(0, len(words), 2))
+    keys = words.take(arrow.from_numpy(np.arange(0, len(words), 2), np.int64))
     _require(compute.all(compute.ascii_is_decimal(keys)).as_py())
     positions, width = to_numpy(keys.cast(pa.int64()), np.int64), len(layout.header.attributes)
     _require(positions.max() < width and np.diff(np.sort(rows * width + positions)).all())
     values = []
     for attribute, group in layout.groups(positions):
-        written = arrow.pick(words, 2 * group + 1)
+        written = words.take(arrow.from_numpy(2 * group + 1, np.int64))
         values.append((group, _values(attribute, _cells(attribute, written))))
     return layout.table(rows, positions, values, weights, origin)
 

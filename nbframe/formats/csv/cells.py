@@ -110,7 +110,7 @@ class Labels:
     def __init__(self, attribute: Attribute, source: str, watchful: bool) -> None:
         self.attribute, self.source, self.watchful = attribute, source, watchful
         self.indexes = dict(attribute.indexes)
-        self.spellings = {_plain_spelling(label): label for label in attribute.labels[:1000]}
+        self.spellings = {plain_spelling(label): label for label in attribute.labels[:1000]}
         # A spreadsheet that opens a test file saves true as TRUE, and pandas saves 1 as 1.0.
         self.same = {_plain_value(label): i for label, i in list(self.indexes.items())[:1000]}
 
@@ -132,7 +132,7 @@ class Labels:
         return label_codes([None if text is None else indexes[text] for text in texts])
 
     def _watch(self, label: str) -> None:
-        other = self.spellings.setdefault(_plain_spelling(label), label)
+        other = self.spellings.setdefault(plain_spelling(label), label)
         if other != label and len(label) > 1:
             self.watchful = False
             warn(
@@ -148,5 +148,6 @@ def _plain_value(label: str) -> str:
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", normalized(label))
 
 
-def _plain_spelling(label: str) -> str:
+def plain_spelling(label: str) -> str:
+    """Reduce a label to what `Elm`, `ELM` and `elm.` have in common."""
     return unicodedata.normalize("NFKC", _plain_value(label)).casefold().removesuffix(".")

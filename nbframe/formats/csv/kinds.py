@@ -62,14 +62,15 @@ def _is_meant(counts: Counter[str], fitting: set[str]) -> bool:
     return varied or 0 < stray_cells <= max(1, cells // 100)
 
 
-def check_default_class(name: str, cells: Sequence[str], reader: CellReader) -> None:
+def check_default_class(names: Sequence[str], cells: Sequence[str], reader: CellReader) -> None:
     """Refuse a last column that is plainly a measurement, a text or an identifier."""
     counts = tally(cells, reader.missing)
     read, reads = reader.notation.read, reader.notation.reads
     fractions = len(counts) > 3 and any(reads(text) and read(text) % 1 for text in counts)
     if 2 * len(counts) > counts.total() and (len(counts) >= 8 or fractions):
+        hint = " It is the only column: set columns apart with commas, semicolons or tabs."
         raise DataError(
-            f"the last column, {shown(name)}, is the class by default, but it has "
+            f"the last column, {shown(names[-1])}, is the class by default, but it has "
             f"{len(counts):,} different values in {counts.total():,} rows. Name the class with "
-            "--class or class_attribute=."
+            f"--class or class_attribute=.{hint * (len(names) == 1)}"
         )

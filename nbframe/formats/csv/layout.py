@@ -2,34 +2,38 @@
 
 import re
 import time
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
 from nbframe.data import Attribute, Header
 from nbframe.errors import DataError, listed
 from nbframe.formats import limits
-from nbframe.formats.csv.names import column_names, holds_names, is_data, names_by_position
+from nbframe.formats.csv import heading
+from nbframe.formats.csv.heading import TOP_LINES, usual
+from nbframe.formats.csv.names import column_names, holds_names, names_by_position
 from nbframe.formats.csv.numbers import Notation
-from nbframe.formats.csv.records import Record, records, row_starts
+from nbframe.formats.csv.records import records, row_starts
 from nbframe.formats.source import Block, Source
 
 SAMPLE_ROWS = 1000
 SAMPLE_BYTES = 8 << 20
-TOP_LINES = 100
 PATIENCE_SECONDS = 0.5
 DELIMITERS = "\t;,|"  # In a tie, the one that is less often part of a value wins.
 
 
 class Layout(NamedTuple):
-    """How a file is laid out. `width` also counts any empty columns after the named ones."""
+    """How a file is laid out. `width` also counts any empty columns after the named ones.
+
+    `header_line` has the cells of a header line that was found without help, and else is empty.
+    """
 
     delimiter: str
     names: list[str]
     width: int
     sample: list[Sequence[str]]
     notation: Notation
+    header_line: list[str]
 
 
 def find_layout(source: Source, header: Header | None, names: Sequence[str] | None) -> Layout:
@@ -37,26 +41,36 @@ def find_layout(source: Source, header: Header | None, names: Sequence[str] | No
     block = _start(source, header, names)
     if stated := re.match(rb"sep=([\t;,|])[;,]* *[\r\n]", block.data):
         block = block.part(1)
-    expected = len(names or (header.names if header else ()))
-    delimiter = stated[1].decode() if stated else _delimiter(block.part(0, TOP_LINES), expected)
+    # A long preamble would leave no rows to look at. Its last line may hold the names.
+    if preamble := re.match(rb"(?:[#%](?: .*)?\r?\n){50,}+", block.data):
+        block = block.part(preamble[0].count(b"\n") - 1)
+    known = names or (header.names if header else ())
+    delimiter = stated[1].decode() if stated else _delimiter(block.part(0, TOP_LINES), known)
     rows = list(islice(records(block, delimiter), SAMPLE_ROWS + TOP_LINES))
     filled = [row for row in rows if not row.is_blank]
     if not filled:
         raise DataError(f"{source.name}: the file is empty.")
-    titles = _count_titles(filled[:TOP_LINES], {row.line for row in rows if row.is_blank})
-    first, body = filled[titles], filled[titles + 1 :]
-    cells = chain.from_iterable(row.cells for row in body[:SAMPLE_ROWS])
+    blank_lines = {row.line for row in rows if row.is_blank}
+    titles = heading.count_titles(filled[:TOP_LINES], blank_lines)
+    cells = chain.from_iterable(row.cells for row in filled[titles + 1 :][:SAMPLE_ROWS])
     notation = Notation.of(dict.fromkeys(cells), delimiter)
+    at = heading.find(filled[:TOP_LINES], titles, blank_lines, notation)
+    if known and holds_names(filled[titles], header, names, notation):
+        at = titles
+    elif any(tuple(map(str.strip, row.cells)) == tuple(known) for row in filled[at + 1 : at + 2]):
+        at += 1  # The title is shaped like a row.
+    first, body, header_line = filled[at], filled[at + 1 :], []
     try:
-        if (header or names) and not holds_names(first, header, names, notation):
-            # With no header line to go by, only a line that cannot be a row is passed over.
-            body = filled[_count_remarks(filled[:titles]) :]
+        if known and not holds_names(first, header, names, notation):
+            body = filled[heading.count_remarks(filled[:titles], len(known), notation) :]
             found, start = list(names or names_by_position(header, body)), body[0].line
         else:
             found = column_names(first, body[:SAMPLE_ROWS], header)
-            later = (row.line for row in rows if row.line > first.line)
-            start = next(later, block.first + block.size)
-            if not (header or names) and is_data(first, body[:TOP_LINES], notation):
+            start = next((r.line for r in rows if r.line > first.line), block.first + block.size)
+        if not known:
+            header_line = first.cells if len(found) > 1 else []
+            body = [row for row in body if not row.repeats(header_line)]
+            if heading.is_data(first, body[:TOP_LINES], notation):
                 raise DataError(
                     f"this line ({listed(found, 3)}) looks like data, not like the columns' "
                     "names. Add a header line, or give the names with names= or --names."
@@ -67,8 +81,8 @@ def find_layout(source: Source, header: Header | None, names: Sequence[str] | No
     source.put_back([block.part(start - block.first)])
     good = [row.cells for row in body[:SAMPLE_ROWS] if not row.problem and row.fits(len(found))]
     sample: list[Sequence[str]] = list(islice(zip(*good, strict=False), len(found)))
-    width = _usual(map(len, good)) if good else len(found)
-    return Layout(delimiter, found, width, sample or [()] * len(found), notation)
+    width = usual(map(len, good)) if good else len(found)
+    return Layout(delimiter, found, width, sample or [()] * len(found), notation, header_line)
 
 
 def _start(source: Source, header: Header | None, names: Sequence[str] | None) -> Block:
@@ -100,48 +114,28 @@ def _has_begun(block: Block, header: Header | None, names: Sequence[str] | None)
     return len(table or lines) > (0 if names and table and names[0] not in table[0] else 1)
 
 
-def _usual(counts: Iterable[int]) -> int:
-    tally = Counter(counts)
-    return max(tally, key=lambda count: (tally[count], count))
-
-
-def _delimiter(top: Block, expected_width: int) -> str:
+def _delimiter(top: Block, names: Sequence[str]) -> str:
     """Choose the delimiter that splits the most rows into the same number of cells."""
+    opening = next(filter(None, map(str.strip, top.lines())), "").strip('"')
+    if len(names) <= 2 and opening in names:  # One column, whose values may hold commas.
+        return min(";\t|", key=lambda delimiter: top.data.count(delimiter.encode()))
 
     def score(delimiter: str) -> int:
-        if delimiter.encode() not in top.data:
+        # A tab that follows another delimiter is padding.
+        if not re.search(
+            rb"(?<![,;\t])\t" if delimiter == "\t" else f"[{delimiter}]".encode(), top.data
+        ):
             return 0
         widths = [len(row.cells) for row in records(top, delimiter) if not row.is_blank]
-        width = _usual([width for width in widths if width > 1] or [0])
+        width = usual([width for width in widths if width > 1] or [0])
         if not width:
             return 0
         table = widths[widths.index(width) :]
         agreeing = table.count(width)
-        if table != widths and width != expected_width and not 1 < agreeing >= table.count(1):
+        if table != widths and width != len(names) and not 1 < agreeing >= table.count(1):
             return 0
         # The right delimiter also leaves quotes at the edges of cells.
         return 2 * max(agreeing - table.count(1), 0) + (row_starts(top, delimiter) is not None)
 
     scores = {delimiter: score(delimiter) for delimiter in DELIMITERS}
     return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
-
-
-def _count_titles(rows: list[Record], blank_lines: set[int]) -> int:
-    """Count the rows above the table: titles, export details and names of groups of columns."""
-    width = _usual([len(row.cells) for row in rows if len(row.cells) > 1] or [1])
-    extent = _usual([row.extent for row in rows if len(row.cells) == width] or [1])
-    if extent == 1:
-        extent = max(row.extent for row in rows) if width > 1 else 1
-    for index, row in enumerate(rows):
-        used, opening = sum(map(bool, map(str.strip, row.cells))), row.cells[0].strip()
-        remark = opening.startswith(("#", "%")) and len(row.cells) != width
-        set_apart = opening.endswith(":") or row.line + 1 in blank_lines or used == 1
-        sparse = 2 * used <= extent > 2
-        if not (remark or sparse or (set_apart and row.extent < extent)):
-            return index
-    return 0
-
-
-def _count_remarks(titles: list[Record]) -> int:
-    is_remark = (len(row.cells) == 1 or row.cells[0].startswith(("#", "%")) for row in titles)
-    return next((index for index, remark in enumerate(is_remark) if not remark), len(titles))

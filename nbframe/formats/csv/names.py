@@ -1,8 +1,7 @@
-"""Tell a header line from a row of data, and name the columns."""
+"""Name the columns, by a header line or by a model's attributes."""
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 from nbframe.data import Header
 from nbframe.errors import DataError, listed
@@ -63,20 +62,3 @@ def column_names(first: Record, body: list[Record], header: Header | None) -> li
     present = set(names)
     absent = {_key(name): name for name in header.names if name not in present}
     return [n if n in header.positions else absent.pop(_key(n), n) for n in names]
-
-
-def is_data(first: Record, body: list[Record], notation: Notation) -> bool:
-    """Tell whether the first row is like those below it."""
-    numbers, recurring = [], []
-    for j, cell in enumerate(map(str.strip, first.cells)):
-        below = {row.cells[j].strip() for row in body if j < len(row.cells)}
-        if notation.reads(cell):
-            numbers.append(notation.read(cell))
-        elif cell not in ("", "?"):
-            if cell not in below and 2 * sum(map(notation.reads, below)) > len(below):
-                return False
-            recurring.append(cell in below)
-    # Columns may be named by rising numbers, such as years or wavelengths.
-    rising = all(a < b for a, b in pairwise(numbers))
-    are_names = rising and (len(numbers) > 4 or all(number % 1 == 0 for number in numbers))
-    return not are_names or 2 * sum(recurring) > len(recurring) or bool(numbers and any(recurring))

@@ -39,7 +39,11 @@ class Notation(NamedTuple):
         points, commas = ({text for text in marked if _WITH[m].fullmatch(text)} for m in ".,")
         lead = len(commas) - len(points)
         if lead:
-            return cls("," if lead > 0 else ".", True, delimiter)
+            # Between commas, "1,2" may be a list. Otherwise a file that has both marks proves none.
+            agreed = points <= commas or commas <= points
+            return cls(
+                "," if lead > 0 else ".", lead < 0 if delimiter == "," else agreed, delimiter
+            )
         comma = delimiter == ";" and any("," in text for text in commas)
         return cls("," if comma else ".", False, delimiter)
 

@@ -25,11 +25,11 @@ class Options(NamedTuple):
     """What the caller knows of a file. `load_csv` explains each."""
 
     class_attribute: str | int | None
-    header: Header | None
-    names: Sequence[str] | None
-    nominal: Iterable[str | int]
-    string: Iterable[str | int]
-    missing: Iterable[str]
+    header: Header | None = None
+    names: Sequence[str] | None = None
+    nominal: Iterable[str | int] = ()
+    string: Iterable[str | int] = ()
+    missing: Iterable[str] = MISSING
 
 
 def load_csv(
@@ -137,7 +137,7 @@ class _Plan:
             raise DataError(f"{shown(plain.names[j])} is named as both nominal and string.")
         if self.class_index is not None:
             if chosen == -1 and self.class_index not in self.nominal:
-                kinds.check_default_class(plain.names[-1], self.layout.sample[-1], self.cells)
+                kinds.check_default_class(plain.names, self.layout.sample[-1], self.cells)
             self.nominal.add(self.class_index)
         if self.model:
             extra = {j for name, j in plain.positions.items() if name not in self.model.positions}

@@ -42,6 +42,10 @@ class Record(NamedTuple):
         """Tell whether it has `count` cells, not counting empty ones after them."""
         return len(self.cells) == count or len(self.cells) > count >= self.extent
 
+    def repeats(self, cells: list[str]) -> bool:
+        """Tell whether it has these cells, perhaps after the byte-order mark of a joined file."""
+        return self.cells[-1:] == cells[-1:] and [c.lstrip("\ufeff") for c in self.cells] == cells
+
 
 def records(block: Block, delimiter: str) -> Iterator[Record]:
     """Split a block, as its rows are asked for."""

@@ -29,7 +29,7 @@ class RowReader(BlockReader):
         cells: CellReader,
         verbatim: Collection[int],
     ) -> None:
-        self.source, self.header = source, header
+        self.source, self.header, self.header_line = source, header, layout.header_line
         self.delimiter, self.width, self.mark = layout.delimiter, layout.width, cells.notation.mark
         keeping = cells._replace(missing=frozenset([""]))
         self.readers = [keeping if j in verbatim else cells for j in range(len(header.names))]
@@ -64,6 +64,11 @@ class RowReader(BlockReader):
         named, spare = read[: len(self.numeric)], read[len(self.numeric) :]
         if not all(_blanks(column).all() for column in spare) or _may_have_blank_row(named):
             return None
+        names = zip(named[1:], self.header_line[1:], strict=False)
+        if self.header_line and all(
+            isinstance(c, Cells) and n in map(str.lstrip, c.texts) for c, n in names
+        ):
+            return None
         return named, lines
 
     def finish(self, parsed: Any) -> Instances | None:
@@ -81,6 +86,8 @@ class RowReader(BlockReader):
                 continue
             if row.problem or not row.fits(count):
                 problems[row.line] = row.problem or _wrong_count(row, count, self.delimiter)
+            elif row.repeats(self.header_line):
+                problems[row.line] = "this row repeats the header line. Remove it."
             else:
                 rows.append(row.cells[:count])
                 lines.append(row.line)
@@ -144,6 +151,6 @@ def _may_have_blank_row(cells: list[Floats | Cells]) -> bool:
 def _wrong_count(row: Record, count: int, delimiter: str) -> str:
     advice = "Leave a cell empty for a missing value, and remove lines that are not data."
     if len(row.cells) > count:
-        advice = f"Put double quotes around a value that holds {shown(delimiter)}."
+        advice = f"Name every column, and put double quotes around a value with {shown(delimiter)}."
     cells = f"{len(row.cells)} cell{'s' * (len(row.cells) != 1)}"
     return f"the row {shown(delimiter.join(row.cells))} has {cells}, not {count}. {advice}"

@@ -16,13 +16,14 @@ _ZERO_TIME = re.compile(r"(T00:00:00)?\.000$")
 
 
 def csv_cell(text: str) -> str:
-    """Write a text as one cell, in quotes if need be, that no spreadsheet runs as a formula.
+    """Write a text as one cell that reads back the same, and is no formula to a spreadsheet.
 
     >>> print(csv_cell("=1+1"), csv_cell("Ash, Upper"), csv_cell("-1"))
     '=1+1 "Ash, Upper" -1
     """
-    needs_guard = is_at_risk(text) or (text[:1] == "'" and is_changed_by_reading(text))
-    return _quoted(guarded(text) if needs_guard else text)
+    if is_at_risk(text) or is_changed_by_reading(text):
+        text = guarded(text)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def save_csv(data: Instances | Stream, target: PathOrFile) -> None:
@@ -39,7 +40,7 @@ def write_delimited(data: Instances | Stream, target: PathOrFile, delimiter: str
         if attribute.kind == "relational":
             raise DataError(f"CSV cannot hold the bags of {shown(attribute.name)}. Save as ARFF.")
     with writing(target) as write:
-        write(delimiter.join(map(_exact_cell, data.header.names)) + "\n")
+        write(delimiter.join(map(csv_cell, data.header.names)) + "\n")
         for table in small_tables(data, dense=True):
             for row in np.flatnonzero(table.weights != 1)[:1]:
                 raise DataError(
@@ -55,14 +56,6 @@ def write_delimited(data: Instances | Stream, target: PathOrFile, delimiter: str
             write("".join([f"?{row}\n" if row == empty else f"{row}\n" for row in rows]))
 
 
-def _quoted(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
-
-
-def _exact_cell(text: str) -> str:
-    return _quoted(guarded(text)) if is_changed_by_reading(text) else csv_cell(text)
-
-
 def column_cells(attribute: Attribute, column: Array) -> list[str]:
     """Write a stored column as cells that read back unchanged."""
     if attribute.kind == "numeric":
@@ -70,5 +63,5 @@ def column_cells(attribute: Attribute, column: Array) -> list[str]:
     if attribute.kind == "date":
         return [_ZERO_TIME.sub("", text).replace("T", " ") for text in date_texts(column, "")]
     if attribute.kind == "nominal":
-        return label_texts(attribute, column, _exact_cell, missing="")
-    return ["" if text is None else _exact_cell(text) for text in column.tolist()]
+        return label_texts(attribute, column, csv_cell, missing="")
+    return ["" if text is None else csv_cell(text) for text in column.tolist()]

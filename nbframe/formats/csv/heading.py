@@ -1,0 +1,105 @@
+"""Tell the header line from the titles above it and from the rows below it."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+from nbframe.formats.csv.numbers import Notation
+from nbframe.formats.csv.records import Record
+
+TOP_LINES = 100
+_REMARK = ("#", "%")
+
+
+def usual(counts: Iterable[int]) -> int:
+    """Return the commonest count, the largest in a tie."""
+    tally = Counter(counts)
+    return max(tally, key=lambda count: (tally[count], count))
+
+
+def count_titles(rows: list[Record], blank_lines: set[int]) -> int:
+    """Count the rows whose shape is that of titles, export details or groups of columns."""
+    width = usual([len(row.cells) for row in rows if len(row.cells) > 1] or [1])
+    extent = usual([row.extent for row in rows if len(row.cells) == width] or [1])
+    if extent == 1:
+        extent = max(row.extent for row in rows) if width > 1 else 1
+    for index, row in enumerate(rows):
+        used, opening = sum(map(bool, map(str.strip, row.cells))), row.cells[0].strip()
+        if opening.startswith(_REMARK) and len(row.cells) != width:
+            continue
+        set_apart = opening.endswith(":") or row.line + 1 in blank_lines or used == 1
+        if row.problem or not (2 * used <= extent > 2 or (set_apart and row.extent < extent)):
+            return index
+    return 0
+
+
+def count_remarks(titles: list[Record], width: int, notation: Notation) -> int:
+    """With no header line to go by, count only the lines that cannot be rows, even cut short."""
+    for index, row in enumerate(titles):
+        opening = row.cells[0].strip()
+        # Where the class may be absent, one cell can be a whole row.
+        is_words = len(row.cells) == 1 and width > 2 and not notation.reads(opening)
+        if row.fits(width) or not (is_words or opening.startswith((*_REMARK, "|"))):
+            return index
+    return len(titles)
+
+
+def find(rows: list[Record], titles: int, blank_lines: set[int], notation: Notation) -> int:
+    """Return the header line's index. What the cells hold may overrule the count of `titles`."""
+    width, later = usual(len(row.cells) for row in rows), titles
+    while later + 1 < len(rows) and (
+        len(rows[later].cells) < width  # A title may hold the delimiter.
+        or rows[later].cells[0].startswith(_REMARK)
+        or rows[later].line + 1 in blank_lines
+    ):
+        later += 1
+    if later > titles and all(map(str.strip, rows[later].cells[:width])):
+        signs = _signs(rows[later], rows[later + 1 :], notation, thorough=True)
+        has_proof = signs.heads_numbers or len(rows) > later + 10
+        if has_proof and not signs.numbers and not any(signs.recurring):
+            return later
+    if titles and rows[titles - 1].extent > 1:  # A header line may leave many columns unnamed.
+        row, below = rows[titles], rows[titles + 1 :]
+        signs = _signs(row, below, notation)
+        if is_data(row, below, notation) or (any(signs.recurring) and not signs.heads_numbers):
+            return titles - 1
+    return titles
+
+
+def is_data(first: Record, below: list[Record], notation: Notation) -> bool:
+    """Tell whether the first row is like those below it."""
+    heads_numbers, numbers, recurring = _signs(first, below, notation)
+    if heads_numbers:
+        return False
+    # Columns may be named by rising numbers, such as years or wavelengths.
+    steps = [b - a for a, b in pairwise(numbers)]
+    if min(steps, default=1) <= 0 or (len(numbers) <= 4 and any(n % 1 for n in numbers)):
+        return True
+    if numbers and set(steps) != {1} and any(row.cells[-1] == first.cells[-1] for row in below):
+        return bool(first.cells[-1].strip()) or any(recurring)
+    return 2 * sum(recurring) > len(recurring) or bool(numbers and any(recurring))
+
+
+class _Signs(NamedTuple):
+    """Whether a row has a word above numbers; its numbers; whether each word comes again."""
+
+    heads_numbers: bool
+    numbers: list[float]
+    recurring: list[bool]
+
+
+def _signs(first: Record, rows: list[Record], notation: Notation, thorough: bool = False) -> _Signs:
+    heads_numbers, numbers, recurring = False, [], []
+    for j, cell in enumerate(map(str.strip, first.cells)):
+        if notation.reads(cell):
+            numbers.append(notation.read(cell))
+        elif cell not in ("", "?"):
+            below = {row.cells[j].strip() for row in rows if j < len(row.cells)}
+            if cell in below or cell.count(" ") < 2:  # No sentence is expected to come again.
+                recurring.append(cell in below)
+            if not heads_numbers and cell not in below:
+                heads_numbers = 2 * sum(map(notation.reads, below)) > len(below)
+            if heads_numbers and not thorough:
+                break
+    return _Signs(heads_numbers, numbers, recurring)
