@@ -15,6 +15,8 @@ from nbframe.data.values import label_text
 from nbframe.errors import DataError, RowError, listed, shown, suggestion, warn
 from nbframe.estimators.tables.table import Table
 
+_BOOLS = {"false": 0, "true": 1}  # As a data frame's bools are labelled.
+
 
 class NewLabel(NamedTuple):
     """A label that the model does not know, and the first row that teaches it."""
@@ -125,6 +127,8 @@ class _Binder:
             met, first = met[first.argsort()], np.sort(first)
             new: list[str] = []
             indexes[met] = known.indexes_with([labels[code] for code in met], new)
+            # Two spellings may be one label, which the earlier brings.
+            first = first[np.unique(indexes[met], return_index=True)[1]]
             self.new_labels += map(NewLabel, rows[first].tolist(), [name] * len(new), new)
         recoded = recode(codes, indexes)
         if not self.learning and known and np.isnan(recoded).all() and (codes == codes).sum() > 1:
@@ -139,7 +143,7 @@ class _Binder:
         numbers = np.full(len(labels), np.nan)
         for code in np.unique(codes[codes == codes]).astype(np.intp):
             try:
-                numbers[code] = to_number(name, labels[code])
+                numbers[code] = to_number(name, _BOOLS.get(labels[code], labels[code]))
             except DataError as error:
                 row = int(np.argmax(codes == code))
                 raise RowError(f"{self.data.place(row)}: {error}", row) from None

@@ -37,9 +37,10 @@ class Labels(dict[str, int]):
         """Index values as if the unknown ones were added, and append those to `new`."""
         added: dict[str, int] = {}
         indexes = []
+        index: Any
         for value in values:
-            if (index := self[value]) != index:
-                index = added.setdefault(label_text(value), len(self) + len(added))
+            if (index := self[value]) != index and (index := find_label(added, value)) is None:
+                index = added[label_text(value)] = len(self) + len(added)
             indexes.append(index)
         new += added
         return indexes

@@ -18,6 +18,8 @@ from nbframe.estimators.normal import NormalEstimator
 from nbframe.estimators.registry import EstimatorSpec, make_estimator
 from nbframe.estimators.words import WordsEstimator
 
+BOOL_LABELS = ("false", "true")
+
 
 class Adapter:
     """Keeps the options of `NaiveBayes` as they were given, which cloning relies on."""
@@ -116,7 +118,11 @@ def renamed(data: Instances, names: Sequence[str]) -> Instances:
 
 def kind_for(model: NaiveBayes, attribute: Attribute) -> Any:
     """Let an estimator of labels or of text decide the kind, as plain values declare none."""
-    support = model.options.estimator_for(attribute).support
+    options = model.options
+    chosen = type(options.numeric) is not NormalEstimator and options.numeric.support != "label"
+    if chosen and attribute.labels == BOOL_LABELS and attribute.name not in options.estimators:
+        return "numeric"  # Dummy columns are 0 and 1 to the family that was chosen for numbers.
+    support = options.estimator_for(attribute).support
     return "nominal" if support == "label" else "string" if support == "text" else attribute.kind
 
 
@@ -124,13 +130,31 @@ def retyped(model: NaiveBayes, data: Instances) -> Instances:
     """Convert the columns whose estimators ask for another kind."""
     changed, columns = {}, dict(data.columns)
     for position, attribute in enumerate(data.header.attributes):
-        if (kind := kind_for(model, attribute)) != attribute.kind:
+        if (kind := kind_for(model, attribute)) == "numeric" != attribute.kind:
+            changed[position] = Attribute(attribute.name)
+        elif kind != attribute.kind:
             labels, columns[position] = labels_of(data, position)
             changed[position] = Attribute(attribute.name, "nominal", labels)
             if kind == "string":
                 columns[position] = np.array(changed[position].decode(columns[position]), object)
                 changed[position] = Attribute(attribute.name, kind)
     return Instances(data.header.replace(changed), data.matrix, columns) if changed else data
+
+
+def like_training(model: NaiveBayes, data: Instances, gaps: Iterable[int] = ()) -> Instances:
+    """Read 0 and 1 as bools where training had bools, and the columns in `gaps` as missing."""
+    columns = dict.fromkeys(gaps, np.broadcast_to(np.nan, len(data)))
+    changed = {position: Attribute(data.header.names[position]) for position in columns}
+    for name, labels in model.learner.schema.labels.items():
+        position = data.header.positions.get(name, -1)
+        if position >= 0 and len(labels) == 2 and tuple(labels) == BOOL_LABELS:
+            values = data.column(position)
+            numeric = data.header.attributes[position].kind == "numeric"
+            if numeric and np.isin(values[values == values], (0, 1)).all():
+                changed[position] = Attribute(name, "nominal", BOOL_LABELS)
+    if not changed:
+        return data
+    return Instances(data.header.replace(changed), data.matrix, data.columns | columns)
 
 
 def labelled(data: Instances, target: Attribute, codes: Array, weights: Floats | None) -> Instances:

@@ -18,6 +18,7 @@ from nbframe.estimators.normal import NormalEstimator
 from nbframe.estimators.tables.batches import known_values
 from nbframe.integrations import needing
 from nbframe.integrations.adapter import (
+    BOOL_LABELS,
     Adapter,
     Spellings,
     encode_classes,
@@ -158,7 +159,8 @@ class _State:
         guess = Attribute.from_example(self.names.admit(name), value)
         if isinstance(value, str) and is_prose([value], 1):
             guess = Attribute(guess.name, "string")
-        return Attribute(guess.name, kind_for(self.model, guess), _declared(guess))
+        kind = kind_for(self.model, guess)
+        return Attribute(guess.name, kind, _declared(guess) if kind == "nominal" else ())
 
     def add_features(self, new: Mapping[Hashable, Attribute]) -> None:
         if new:
@@ -192,7 +194,7 @@ class _State:
 
 def _declared(attribute: Attribute) -> tuple[str, ...]:
     """Keep both labels of a bool, and no others."""
-    return attribute.labels if attribute.labels == ("false", "true") else ()
+    return attribute.labels if attribute.labels == BOOL_LABELS else ()
 
 
 def _has_values(column: Array) -> bool:
@@ -205,7 +207,9 @@ def _column_names(X: Any) -> list[Hashable]:
 
 
 def _values(y: Any) -> Array:
-    return np.fromiter(y, object) if isinstance(y, list | tuple) else np.asarray(y)
+    # With a gap among them, numpy would make floats of pandas' nullable integers.
+    as_objects = isinstance(y, list | tuple) or getattr(y, "hasnans", False)
+    return np.fromiter(y, object) if as_objects else np.asarray(y)
 
 
 def _table(X: Any, names: list[str]) -> Instances:

@@ -1,5 +1,6 @@
 """`NaiveBayes` as a scikit-learn classifier."""
 
+from collections.abc import Iterable
 from itertools import chain
 from typing import Any, Self
 
@@ -18,6 +19,7 @@ from nbframe.integrations.adapter import (
     frame_matrix,
     is_frame,
     labelled,
+    like_training,
     renamed,
     retyped,
 )
@@ -86,6 +88,9 @@ class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ig
         else:
             model.update_classifier(data).declare(data.header)
         self.model_, self.classes_ = model, every
+        # A column without a value so far has no kind yet, and tells nothing, whatever it holds.
+        unknown = np.flatnonzero(_gaps_in_first_row(data)).tolist() if first else self._empty
+        self._empty: list[int] = [j for j in unknown if _is_empty(data.column(j))]
         # The model keeps its classes in the order of their arrival.
         order = np.argsort([target.indexes[label] for label in model.classes])
         self._order = slice(None) if model.classes == target.labels else order
@@ -106,10 +111,10 @@ class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ig
 
     def _distributions(self, X: Any, log: bool) -> Floats:
         check_is_fitted(self)
-        data = self._table(self.model_, X)
+        data = self._table(self.model_, X, self._empty)
         return self.model_.distributions_for_instances(data, log)[:, self._order]
 
-    def _table(self, model: NaiveBayes, X: Any) -> Instances:
+    def _table(self, model: NaiveBayes, X: Any, gaps: Iterable[int] = ()) -> Instances:
         """Validate X, and give its columns the model's names, by position as scikit-learn does."""
         reset = not model.is_built
         if is_frame(X):
@@ -134,7 +139,7 @@ class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ig
         else:
             data = Instances.from_arrays(matrix, nominal=_label_columns(model, matrix, names))
         data = renamed(data, names)
-        return retyped(model, data) if reset else data
+        return retyped(model, data) if reset else like_training(model, data, gaps)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
@@ -143,6 +148,16 @@ class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ig
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         return tags
+
+
+def _gaps_in_first_row(data: Instances) -> Array:
+    row = data.matrix[:1]
+    gaps: Array = np.isnan(row.toarray() if data.is_sparse else row).ravel()
+    return gaps
+
+
+def _is_empty(column: Array) -> bool:
+    return column.dtype != object and bool(np.isnan(column).all())
 
 
 def _classes(y: Any, labels: Spellings) -> tuple[Array, Array]:

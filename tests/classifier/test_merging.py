@@ -5,6 +5,7 @@ import pytest
 
 import nbframe as nb
 from tests.making import HEADER, Exponential, assert_same, mixed, model_of, numbers
+from tests.paths import SAMPLES
 
 
 def test_attributes_merge_by_name_and_the_other_model_is_left_alone():
@@ -86,7 +87,12 @@ def test_removing_what_was_never_added_changes_nothing(family, row, weight, name
 
 
 @pytest.mark.parametrize(
-    ("family", "typo"), [("normal", 1e9), ("normal", 1e7), ("exponential", 1e15)]
+    ("family", "typo"),
+    [
+        *(("normal", typo) for typo in (1e7, 1e9, 1e14, 1e30)),
+        *(("exponential", typo) for typo in (1e15, 1e30)),
+        ("multinomial", 1e20),
+    ],
 )
 @pytest.mark.parametrize("classes", ["ab", "aa"])
 def test_a_typo_that_rounded_the_rest_away_says_to_rebuild(family, typo, classes):
@@ -143,3 +149,21 @@ def test_real_rows_can_be_taken_back_to_a_few(shared, name):
     for kept in (2, 5, 50):
         model = model_of().build_classifier(data).unlearn(data[kept:])
         assert_same(model, model_of().build_classifier(data[:kept]), data, 1e-5)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_fractional_weights_leave_a_constant_column_as_it_was(seed):
+    random = np.random.default_rng(seed)
+    data = numbers([0.1] * 1000, random.integers(2, size=1000), random.random(1000))
+
+    model = nb.NaiveBayes().build_classifier(data).unlearn(data[500:])
+
+    assert_same(model, nb.NaiveBayes().build_classifier(data[:500]), numbers([0.1, 9], "ab"))
+
+
+def test_all_rows_but_one_can_be_taken_back():
+    data = nb.load_arff(SAMPLES / "breast_cancer.arff")
+
+    for kept in range(10):
+        model = nb.NaiveBayes().build_classifier(data).unlearn(data[np.arange(len(data)) != kept])
+        assert_same(model, nb.NaiveBayes().build_classifier(data[[kept]]), data)

@@ -412,3 +412,15 @@ def test_the_position_is_that_of_the_last_stream_even_if_it_fails_at_once():
         model.update_classifier(nb.Stream(data.header, [data[2:]]))
 
     assert model.stream_position == 0
+
+
+def test_bools_are_the_same_in_a_row_and_in_a_table():
+    rows = [{"a": a, "k": "ppqq"[i]} for i, a in enumerate(["True", "true", "False", "TRUE"])]
+    header = nb.Header("r", [nb.Attribute(name, "nominal") for name in "ak"])
+    singly, together = (nb.NaiveBayes().build_classifier(header) for _ in range(2))
+    by_number = nb.NaiveBayes().build_classifier(numbers([0, 1], "ab"))
+
+    nb.prequential(together, pd.DataFrame(rows))
+
+    assert_same(singly.update_classifier(rows), together, rows)
+    assert by_number.classify_instances(pd.DataFrame({"x0": [True, False]})) == ["b", "a"]

@@ -124,3 +124,10 @@ def test_a_bag_of_words_for_the_default_estimator_gets_one_warning():
             model.learn_one(" ".join(f"w{row}x{word}" for word in range(10)), row % 2)
 
     assert len(caught) == 1
+
+
+def test_nullable_labels_come_back_as_integers():
+    model = NaiveBayesClassifier()
+    model.learn_many(pd.DataFrame({"x": [1.0, 5, 9]}), pd.Series([0, None, 1], dtype="Int64"))
+
+    assert isinstance(model.predict_one({"x": 1.0}), int | np.integer)

@@ -171,3 +171,21 @@ def test_a_matrix_is_not_copied(form):
         assert tracemalloc.get_traced_memory()[1] < core + values.nbytes / 4
     finally:
         tracemalloc.stop()
+
+
+def test_dummy_columns_are_the_same_as_bools_and_as_numbers():
+    y = np.arange(60) % 3
+    dummies = pd.get_dummies(pd.Series((y + (np.arange(60) % 7 == 0)).astype(str)), prefix="is")
+    counts = NaiveBayesClassifier(numeric="multinomial", priors="uniform").fit(dummies, y)
+    plain = NaiveBayesClassifier().fit(dummies, y)
+
+    expected = naive_bayes.MultinomialNB(fit_prior=False).fit(dummies, y).predict_proba(dummies)
+    assert counts.predict_proba(dummies) == pytest.approx(expected)
+    assert plain.predict_proba(dummies.astype(int)) == pytest.approx(plain.predict_proba(dummies))
+
+
+def test_a_column_that_was_empty_in_training_tells_nothing():
+    X = pd.DataFrame({"a": [1.0, 2, 8, 9, 8], "note": pd.Series([None] * 4 + ["x"], dtype=object)})
+
+    for rows in (X, X.to_numpy()):
+        assert NaiveBayesClassifier().fit(rows[:4], [0, 0, 1, 1]).predict(rows[4:]) == [1]

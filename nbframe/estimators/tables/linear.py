@@ -6,7 +6,6 @@ from nbframe.arrays import Array, Floats, Mask, Sparse
 from nbframe.estimators.tables.arrays import ArrayTable
 from nbframe.estimators.tables.batches import Batch
 from nbframe.estimators.tables.counts import (
-    EPSILON,
     NEGLIGIBLE,
     NEVER_ADDED,
     added,
@@ -64,9 +63,10 @@ class LinearTable(ArrayTable):
         weight, total = (array[pairing.ours] for array in self.state)
         more, more_total = (array[pairing.theirs] for array in other.state)
         weight = added(weight, more, pairing.attributes)
-        # Totals come in the user's units. Where none is left, there is none to be lost.
-        largest = (total + more_total).max(axis=0, initial=0)
-        unit = np.where(largest > 16 * EPSILON * total.max(axis=0, initial=0), largest, np.inf)
+        # Totals come in the user's units, so errors are judged beside those that clearly remain.
+        left = total + more_total
+        largest = (left * (left > 1e-12 * total)).max(axis=0, initial=0)
+        unit = np.where(largest > 0, largest, 1.0)
         emptied = (more < 0) & (weight == 0)
         total = added(total, more_total, pairing.attributes, np.where(emptied, np.inf, unit))
         refuse_where(emptied & (total > 0), NEVER_ADDED, pairing.attributes)

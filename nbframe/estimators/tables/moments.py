@@ -20,6 +20,7 @@ from nbframe.estimators.tables.table import ALL, Pairing
 from nbframe.estimators.tables.timeline import Timeline
 
 TINY = np.array(1e-290)  # Keeps 0 / 0 at 0, and is lost in the rounding of any real weight.
+_MEAN_DOUBT = 1e4 * EPSILON  # Times a cell's noise, it bounds weight * (the mean's error)^2.
 _FLOOR = np.array(1e-9)  # No variance is less than this share of all classes'.
 
 
@@ -115,6 +116,7 @@ class MomentsTable(ArrayTable):
         magnitude = np.abs(mean) + np.abs(more_mean)
         drift = magnitude * (np.abs(more_mean - mean) * weight + np.sqrt(weight * squares))
         rounding = 4 * EPSILON * (squares * weight + drift * -more) / np.where(left > 0, left, 1)
+        rounding += weight * (EPSILON * magnitude) ** 2
         pool(weight, mean, squares, np.where(left > 0, more, 0), more_mean)
         noise = np.hypot(np.hypot(noise, more_noise), np.where(removing & (left > 0), rounding, 0))
         merged = [left, mean, squares + more_squares, noise]
@@ -132,12 +134,14 @@ class MomentsTable(ArrayTable):
         squares[squares <= 30 * noise] = 0
         total, pooled = within_classes(weight, squares)
         centre, overall = over_classes(weight, mean, total, pooled)
-        blur = noise.sum(axis=0) / total
         # Where no spread is left within classes, the error is judged beside a coarser scale.
-        scale = np.where(pooled > 0, pooled, np.where(overall > blur, overall, 1e-6 * centre**2))
-        all_zero = scale <= 1e4 * EPSILON * blur
+        coarser = np.where(is_constant(overall, centre, total, noise), 1e-6 * centre**2, overall)
+        scale, doubt = np.where(pooled > 0, pooled, coarser), _MEAN_DOUBT * noise
+        # Zeros have no scale. Values rounded away by a vast typo look the same, hence the bound.
+        all_zero = ((squares == 0) & (weight * mean**2 <= doubt) & (doubt < 1e-8)).all(axis=0)
         # A cell that has come out constant most likely is, so it may pass with more doubt.
-        tolerance = np.where(squares > 0, 1e-6, 1e-4)
+        # One row has no spread to lose at all: only its mean is in doubt, and far less so.
+        tolerance = np.where(squares > 0, 1e-6, np.where(weight == 1, 1e4, 1e-4))
         hidden = (noise > tolerance * np.maximum(squares, weight * scale)) & ~all_zero
         refuse_where(hidden, ROUNDED_AWAY, self.indexes)
 
@@ -164,8 +168,7 @@ class MomentsTable(ArrayTable):
         np.maximum(variance, _FLOOR * overall, out=variance)
         if not everywhere(filled := weight > NEGLIGIBLE):
             mean, variance = np.where(filled, mean, centre), np.where(filled, variance, overall)
-        rounding = np.square((16 + len(weight)) * EPSILON * centre) + class_sum(noise) / total
-        constant = overall <= rounding + TINY
+        constant = is_constant(overall, centre, total, noise)
         return mean, variance, constant if np.count_nonzero(constant) else None
 
 
@@ -182,3 +185,10 @@ def over_classes(weight: Floats, mean: Floats, total: Floats, pooled: Floats) ->
     between = np.square(mean - centre)
     between *= weight
     return centre, pooled + class_sum(between) / total
+
+
+def is_constant(overall: Floats, centre: Floats, total: Floats, noise: Floats) -> Mask:
+    """Mark the attributes whose whole variance is no more than the rounding of their means."""
+    rounding = np.square((16 + len(noise)) * EPSILON * centre)
+    constant: Mask = overall <= rounding + _MEAN_DOUBT * class_sum(noise) / total + TINY
+    return constant
