@@ -107,7 +107,7 @@ def _dense_faults(
         values = part.read(ALL, rows)
         refused = _refused(table, values, None if learned is None else learned[rows])
         if refused is not None:
-            row, attribute = np.argwhere(refused.T)[0]
+            row, attribute = np.argwhere(refused.T)[0].tolist()
             yield rows.start + row, attribute, values[attribute, row]
             return
 
@@ -122,5 +122,5 @@ def _sparse_faults(
         at = refused.argmax()
         yield matrix.indptr.searchsorted(at, side="right") - 1, matrix.indices[at], matrix.data[at]
     if learned is not None and outside(table.estimator.support, np.zeros(1))[0]:
-        for row in np.flatnonzero(learned & (lengths < matrix.shape[1]))[:1]:
+        for row in np.flatnonzero(learned & (lengths < matrix.shape[1]))[:1].tolist():
             yield row, int(np.argmin(matrix[[row]].toarray()[0] != 0)), 0.0

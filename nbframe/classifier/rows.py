@@ -120,7 +120,7 @@ class RowCoder:
                 floats[-2:] = index, weight
         for table, span in self._restricted if teaching else ():
             for at in np.flatnonzero(outside(table.estimator.support, np.array(floats[span])))[:1]:
-                raise DataError(unsupported(table, at, floats[span][at]))
+                raise DataError(unsupported(table, int(at), floats[span][at]))
         texts = [
             None if is_missing(text) else label_text(text) for text in map(row.get, self.text_names)
         ]

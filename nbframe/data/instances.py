@@ -247,7 +247,8 @@ class Instances:
 def recode(column: Floats, codes: Sequence[Any] | Array, missing: Any = np.nan) -> Array:
     """Replace each label index by its entry in `codes`, and NaN by `missing`."""
     table = np.array([*codes, missing], dtype=object if missing is None else None)
-    return table.take(np.fmin(column, len(codes)).astype(np.intp))
+    recoded: Array = table.take(np.fmin(column, len(codes)).astype(np.intp))
+    return recoded
 
 
 def dense_table(

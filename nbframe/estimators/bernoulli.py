@@ -34,7 +34,7 @@ class BernoulliTable(LinearTable):
         refuse_where(above > weight * (1 + 1e-9) + 1e-9, NEVER_ADDED, self.indexes)
 
     def describe(self, attribute: int) -> dict[Any, Sequence[Any] | Array]:
-        on = np.exp(sum(parameter[:, attribute] for parameter in self.parameters))
+        on = np.exp(np.sum([parameter[:, attribute] for parameter in self.parameters], axis=0))
         return {f"P(> {self.estimator.threshold:g})": on, "weight": self.state[0][:, attribute]}
 
 

@@ -33,11 +33,11 @@ class DiscreteTable(Table):
         np.maximum(self.label_counts, self.estimator.labels, out=self.label_counts)
         room = np.maximum(self.label_counts[len(self.offsets) - 1 :], 1)
         self.offsets = np.concatenate([self.offsets, self.offsets[-1] + room.cumsum()])
-        self.counts = padded(self.counts, (len(self.classes), self.offsets[-1] + 1))
+        self.counts = padded(self.counts, (len(self.classes), int(self.offsets[-1]) + 1))
         self.totals, self._logs = padded(self.totals, self.shape), None
 
     def set_label_count(self, attribute: int, count: int) -> None:
-        super().set_label_count(attribute, max(count, self.label_counts[attribute]))
+        super().set_label_count(attribute, max(count, int(self.label_counts[attribute])))
         start, end = self.offsets[attribute : attribute + 2]
         if count > end - start:
             more = count + count // 2 - (end - start)
@@ -95,7 +95,8 @@ class DiscreteTable(Table):
         rows = np.tile(np.arange(values.shape[1]), len(values)).take(order)
         running = np.zeros((len(self.classes), len(keys) + 1), timeline.weights.dtype)
         members = timeline.classes.take(rows) == np.arange(len(self.classes))[:, None]
-        np.add.accumulate(members * timeline.weights.take(rows), 1, running.dtype, running[:, 1:])
+        steps = members * timeline.weights.take(rows)
+        np.add.accumulate(steps, axis=1, dtype=running.dtype, out=running[:, 1:])
         keys = keys.take(order)
         starts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]]))
         counts = self.counts[:, keys[starts]] - running[:, starts]

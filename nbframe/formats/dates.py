@@ -136,7 +136,8 @@ def _moments(match: re.Match[str], characters: Array) -> Floats:
     minutes = (day * 24 + hour) * 60 + field("minute", 0, 59) - offset
     moments = (minutes * 60 + field("second", 0, 59)) * 1000 + milli
     valid &= (month > 0) & (day < end) & (moments >= EARLIEST) & (moments <= LATEST)
-    return np.where(valid, moments, np.nan)
+    checked: Floats = np.where(valid, moments, np.nan)
+    return checked
 
 
 def _first_day(months: Array) -> Array:

@@ -59,7 +59,8 @@ class KernelEstimator(RoundingEstimator):
         queries, places = np.unique(values, return_inverse=True)
         kernels = Kernels(self.centres, self.weights, self.weight, self.precision, self.deviation)
         densities: Floats = kernels.sums(queries) / (self.weight * self.precision)
-        return densities[places]
+        answers: Floats = densities[places]
+        return answers
 
     def merge(self, other: Self) -> None:
         self.require_same_precision(other)

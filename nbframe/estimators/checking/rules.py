@@ -202,7 +202,7 @@ def _renumbering(trial: Trial, rows: Rows) -> None:
     def grown(rows: Rows) -> Any:
         table = trial.table(rows)
         for attribute in range(table.shape[1]):
-            table.set_label_count(attribute, max(count, table.label_counts[attribute]))
+            table.set_label_count(attribute, max(count, int(table.label_counts[attribute])))
         return table
 
     def larger(rows: Rows) -> Any:

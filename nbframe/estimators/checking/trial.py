@@ -113,7 +113,7 @@ class Trial:
         )
         # Where rows are taken back, rounding leaves a trace on the scale of the largest answer.
         close = np.isclose(found, expected, rtol=1e-6, atol=1e-13 * expected.max())
-        for class_index, attribute, query in np.argwhere(~close)[:1]:
+        for class_index, attribute, query in np.argwhere(~close)[:1].tolist():
             at = class_index, attribute, query
             raise Broken(
                 f"{lesson(rows, attribute, class_index)}, get_probability"

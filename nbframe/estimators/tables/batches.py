@@ -101,7 +101,8 @@ class Block:
 
     def _sum_by_class(self, quantity: Array) -> Floats:
         if self.shape[0] <= _MOST_CLASSES_FOR_PRODUCT:
-            return self._membership @ quantity.T
+            product: Floats = self._membership @ quantity.T
+            return product
         cells = self.classes * self.shape[1] + self.attributes
         amounts, count = (quantity * self.row_weights).ravel(), self.shape[0] * self.shape[1]
         sums: Floats = np.bincount(cells.ravel(), amounts, count).reshape(self.shape)

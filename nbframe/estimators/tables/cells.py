@@ -127,7 +127,7 @@ class CellTable(ColumnTable):
                 raise EstimatorError(self._raised(error, attribute, class_index, values)) from error
         lowest = -np.inf if log else 0
         if not (answers.min(initial=0) >= lowest and answers.max(initial=0) < np.inf):
-            class_index, at = np.argwhere(~((answers >= lowest) & (answers < np.inf)))[0]
+            class_index, at = np.argwhere(~((answers >= lowest) & (answers < np.inf)))[0].tolist()
             what = f"gave the {'log ' if log else ''}probability {answers[class_index, at]}"
             place = self._place(attribute, class_index, values.tolist()[at])
             raise EstimatorError(

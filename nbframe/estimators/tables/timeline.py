@@ -42,7 +42,8 @@ class Timeline:
         slots = np.concatenate([zeros, steps], axis=1).take(self._sources, axis=1)
         for first, last in zip(self.starts.tolist(), self._ends.tolist(), strict=True):
             if last > first + 2:
-                np.add.accumulate(slots[:, first:last], 1, steps.dtype, slots[:, first:last])
+                own = slots[:, first:last]
+                np.add.accumulate(own, axis=1, dtype=steps.dtype, out=own)
         sums: Floats = slots + self.by_slot(start)
         return sums
 

@@ -42,7 +42,7 @@ def write_delimited(data: Instances | Stream, target: PathOrFile, delimiter: str
     with writing(target) as write:
         write(delimiter.join(map(csv_cell, data.header.names)) + "\n")
         for table in small_tables(data, dense=True):
-            for row in np.flatnonzero(table.weights != 1)[:1]:
+            for row in np.flatnonzero(table.weights != 1)[:1].tolist():
                 raise DataError(
                     f"{table.place(row)}: the row's weight is {table.weights[row]:g}, and CSV "
                     "has no place for weights. Save as ARFF."
