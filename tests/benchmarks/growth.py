@@ -3,10 +3,10 @@
 import copy
 
 import numpy as np
-from nbframe.integrations.river import NaiveBayesClassifier as RiverClassifier
-from nbframe.integrations.sklearn import NaiveBayesClassifier as ScikitClassifier
 
 import nbframe as nb
+from nbframe.integrations.river import NaiveBayesClassifier as RiverClassifier
+from nbframe.integrations.sklearn import NaiveBayesClassifier as ScikitClassifier
 from tests.benchmarks import inputs
 from tests.benchmarks.measure import best, duration, nbframe
 from tests.making import Exponential
