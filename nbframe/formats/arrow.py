@@ -14,7 +14,7 @@ from nbframe.formats.columns import Cells
 LABELS = pa.dictionary(pa.int32(), pa.string())
 PADDINGS = [("", ""), (" ", ""), ("", " "), (" ", " ")]
 # pyarrow takes many kilobytes for each column, and aborts the process if it cannot have them.
-MOST_COLUMNS = 20_000
+MOST_COLUMNS = 4000
 
 
 def read_columns(

@@ -27,7 +27,7 @@ class BlockReader(ABC):
 
     @abstractmethod
     def parse(self, block: Block) -> Any:
-        """Do the part of the bulk path that any thread may do. None means irregular."""
+        """Do the part of the bulk path that any thread may do. None or `ValueError` declines."""
 
     def finish(self, parsed: Any) -> Instances | None:
         """Do the rest of the bulk path, in file order. None means irregular."""
@@ -45,7 +45,10 @@ def read_blocks(source: Source, reader: BlockReader) -> Iterator[Instances | Dat
         return source.bytes_read >= SMALL_FILE_BYTES and len(block.data) >= SMALL_BLOCK_BYTES
 
     def parse(block: Block) -> Any:
-        return reader.parse(block) if is_large(block) else None
+        try:
+            return reader.parse(block) if is_large(block) else None
+        except ValueError:
+            return None
 
     def read(block: Block, parsed: Any, pieces: int) -> Iterator[Instances | DataError]:
         if parsed is not None and (chunk := reader.finish(parsed)) is not None:

@@ -184,7 +184,20 @@ def test_limits_are_refused_under_a_memory_cap(tmp_path):
 def test_a_wide_dense_file_loads_under_a_memory_cap(tmp_path):
     names = ",".join(f"c{j}" for j in range(60_000))
     (tmp_path / "wide.csv").write_text(f"{names}\n" + f"{'1,' * 59_999}p\n" * 3)
-    assert python(UNDER_A_CAP.replace("2 << 30", "400 << 20"), tmp_path / "wide.csv") == b""
+    code, one_thread = UNDER_A_CAP.replace("2 << 30", "400 << 20"), {"OPENBLAS_NUM_THREADS": "1"}
+    assert python(code, tmp_path / "wide.csv", env=os.environ | one_thread) == b""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak as Linux gives it")
+def test_a_wide_sparse_file_is_cross_validated_in_under_a_gigabyte(tmp_path):
+    head = "".join(f"@attribute w{j} {{0,1}}\n" for j in range(50_001))
+    rows = ["{" + ",".join(f"{j} 1" for j in range(i, 50_001, 500)) + "}\n" for i in range(500)]
+    (tmp_path / "wide.arff").write_text(f"{head}@data\n{''.join(rows) * 40}")
+    code = (
+        "import sys, nbframe as nb; nb.cross_validate(nb.NaiveBayes(), nb.load_arff(sys.argv[1]));"
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    )
+    assert int(python(code, tmp_path / "wide.arff")) * 1024 < 1e9
 
 
 def test_a_wide_sparse_file_stays_sparse():

@@ -25,15 +25,8 @@ HIDDEN_COMMA = "\x1f"
 LONGEST_PADDING = 200
 
 
-def read_bulk(layout: Layout, name: str, block: Block) -> Instances | None:
-    """Read a block of rows that are all dense or all sparse, or return None."""
-    try:
-        return _read(layout, name, block)
-    except ValueError:
-        return None
-
-
-def _read(layout: Layout, name: str, block: Block) -> Instances:
+def read_bulk(layout: Layout, name: str, block: Block) -> Instances:
+    """Read a block of rows that are all dense or all sparse."""
     octets = np.frombuffer(block.data, np.uint8)
     starts, stops = block.bounds[:-1], block.bounds[1:]
     firsts = _skip_blanks(octets, starts, stops - 1, +1, commas=True)

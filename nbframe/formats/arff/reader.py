@@ -48,7 +48,7 @@ class _Reader(BlockReader):
     def __init__(self, header: Header, name: str) -> None:
         self.layout, self.name = Layout(header), name
 
-    def parse(self, block: Block) -> Instances | None:
+    def parse(self, block: Block) -> Instances:
         from nbframe.formats.arff.bulk import read_bulk
 
         return read_bulk(self.layout, self.name, block)

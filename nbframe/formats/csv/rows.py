@@ -57,10 +57,7 @@ class RowReader(BlockReader):
         lines = block.first + starts[:-1][(openings != 10) & (openings != 13)]
         numeric = self.numeric + [False] * (self.width - len(self.numeric))
         syntax = {"delimiter": self.delimiter, "newlines_in_values": len(starts) <= block.size}
-        try:
-            read = read_columns(block.data, numeric, self.gaps, self.mark, **syntax)
-        except ValueError:
-            return None
+        read = read_columns(block.data, numeric, self.gaps, self.mark, **syntax)
         named, spare = read[: len(self.numeric)], read[len(self.numeric) :]
         if not all(_blanks(column).all() for column in spare) or _may_have_blank_row(named):
             return None
