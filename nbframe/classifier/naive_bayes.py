@@ -83,11 +83,19 @@ class NaiveBayes:
     # Training
 
     def build_classifier(self, data: Instances | Stream | Header) -> Self:
-        """Start afresh from a table, a stream or a bare header, and return the model."""
+        """Start afresh from a table, a stream or a bare header, and return the model.
+
+        A data frame's class is its last column.
+        """
+        data = (
+            Instances.from_frame(data)
+            if hasattr(data, "columns") and not isinstance(data, Instances)
+            else data
+        )
         if not isinstance(data, Instances | Stream | Header):
             raise TypeError(
-                f"expected Instances, a stream or a Header, not {type(data).__name__}. See "
-                "load_arff, Instances.from_frame, Instances.from_arrays and Header.from_example."
+                f"expected Instances, a stream, a data frame or a Header, not {type(data).__name__}"
+                ". See load_arff, Instances.from_arrays and Header.from_example."
             )
         header = data if isinstance(data, Header) else data.header
         self.options.check_names(header, complete=header is not data)

@@ -20,7 +20,7 @@ def from_arrays(X: Any, y: Any, weights: Any, nominal: Iterable[int | str]) -> I
     if matrix.ndim != 2:
         raise DataError(f"X must be rows by attributes, but its shape is {matrix.shape}.")
     rows, width = matrix.shape
-    positions = sorted({_header(width, (), None).position(key) for key in nominal})
+    positions = sorted({numbered_header(width).position(key) for key in nominal})
     labels: dict[int, list[str]] = {}
     columns: dict[int, Array] = {}
     if is_sparse(matrix):
@@ -44,7 +44,7 @@ def _header(
     width: int, labels: tuple[tuple[int, tuple[str, ...]], ...], classes: tuple[str, ...] | None
 ) -> Header:
     """Batches of one data set share a header, which for wide data costs more than their rows."""
-    attributes = list(_numbered(width))
+    attributes = list(numbered_header(width).attributes)
     for j, names in labels:
         attributes[j] = Attribute(f"x{j}", "nominal", names)
     if classes is None:
@@ -53,8 +53,9 @@ def _header(
 
 
 @lru_cache(maxsize=2)
-def _numbered(width: int) -> tuple[Attribute, ...]:
-    return tuple(Attribute(f"x{j}") for j in range(width))
+def numbered_header(width: int) -> Header:
+    """Return the header of a matrix of numbers."""
+    return Header("arrays", [Attribute(f"x{j}") for j in range(width)], None)
 
 
 def checked_weights(weights: Any, rows: int) -> Floats:

@@ -63,10 +63,9 @@ class DiscreteTable(Table):
         self._logs = None
 
     def learn_row(self, values: Array, class_index: int, weight: float, span: slice = ALL) -> None:
-        if known_values(values) is not None:
-            return super().learn_row(values, class_index, weight, span)
-        self.counts[class_index][self.offsets[:-1][span] + values.astype(np.intp)] += weight
-        self.totals[class_index, span] += weight
+        keys, known = self.offsets[:-1][span] + values, known_values(values)
+        self.counts[class_index][(keys if known is None else keys[known]).astype(np.intp)] += weight
+        self.totals[class_index, span] += weight if known is None else known * weight
         self._logs = None
 
     def probabilities(self, attributes: Indexes, values: Array) -> Floats:

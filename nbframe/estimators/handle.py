@@ -27,6 +27,9 @@ _WORK = {
 }
 
 
+# By support and type, the lowest value that needs no further check.
+_LOWEST_PLAIN = {("real", float): -LARGEST, ("real", int): -LARGEST, ("real", np.float64): -LARGEST}
+_LOWEST_PLAIN |= {("label", int): 0, ("count", int): 0, ("nonnegative", float): 0}
 _SMALLEST_NORMAL = sys.float_info.min
 
 
@@ -40,11 +43,27 @@ class _Cell(NamedTuple):
     table: Table
     attribute: int
     class_index: int
-    alone: bool = False
+    #: Only an estimator on its own has one.
+    backlog: "_Backlog | None" = None
 
     @property
     def span(self) -> slice:
         return slice(self.attribute, self.attribute + 1)
+
+
+class _Backlog(list[tuple[float, float]]):
+    """The guard of an estimator on its own: plain values wait here, and any use learns them."""
+
+    owner: "TableEstimator"
+
+    def __enter__(self) -> None:
+        if self:
+            values, weights = np.array(self, np.float64).T
+            self.clear()
+            self.owner._add(values, weights)
+
+    def __exit__(self, *_: object) -> None:
+        pass
 
 
 class TableEstimator(Estimator):
@@ -91,11 +110,18 @@ class TableEstimator(Estimator):
     def _cell(self) -> _Cell:
         table = self.table_class(copy.copy(self))
         table.grow([Attribute("value")], [table.estimator], ["all"])
-        return _Cell(table, 0, 0, alone=True)
+        table.guard = backlog = _Backlog()
+        backlog.owner = self
+        return _Cell(table, 0, 0, backlog)
 
     def add_value(self, value: Any, weight: float = 1.0) -> None:
         """Learn one value. Weight 3 is three copies of it."""
-        self._add([value], [weight])
+        backlog, low = self._cell.backlog, _LOWEST_PLAIN.get((str(self.support), type(value)))
+        plain = low is not None and low <= value <= LARGEST and type(weight) in (float, int)
+        if backlog is not None and plain and 0 <= weight <= LARGEST and len(backlog) < 1024:
+            backlog.append((value, weight))
+        else:
+            self._add([value], [weight])
 
     def add_values(self, values: Array, weights: Floats) -> None:
         """Learn an array of values."""
@@ -159,13 +185,17 @@ class TableEstimator(Estimator):
         """Return its settings and, if it is on its own, what it has learned."""
         state = super().get_state()
         cell = state.pop("_cell", None)
-        return state | {"_learned": cell.table.get_state()} if cell and cell.alone else state
+        if cell is None or cell.backlog is None:
+            return state
+        with cell.backlog:
+            return state | {"_learned": cell.table.get_state()}
 
     def set_state(self, state: dict[str, Any]) -> None:
         """Take on what `get_state` returned."""
         super().set_state({name: value for name, value in state.items() if name != "_learned"})
         if "_learned" in state:
-            self._cell.table.set_state(state["_learned"])
+            with self._cell.table.guard:
+                self._cell.table.set_state(state["_learned"])
 
     def _add(self, values: Any, weights: Any) -> None:
         values, weights = self._as_array(values), np.asarray(weights, np.float64)
@@ -189,8 +219,8 @@ class TableEstimator(Estimator):
                 table.learn(Block(cell.span, values[None], classes, weights, len(table.classes)))
 
     def _admit_label(self, index: int) -> None:
-        table, attribute, _, alone = self._cell
-        if not alone:
+        table, attribute, _, backlog = self._cell
+        if backlog is None:
             raise DataError(
                 f"attribute {shown(table.attributes[attribute].name)} has no label number {index}. "
                 "A new label comes in through update_classifier."

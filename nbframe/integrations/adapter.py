@@ -129,7 +129,11 @@ def kind_for(model: NaiveBayes, attribute: Attribute) -> Any:
 def retyped(model: NaiveBayes, data: Instances) -> Instances:
     """Convert the columns whose estimators ask for another kind."""
     changed, columns = {}, dict(data.columns)
-    for position, attribute in enumerate(data.header.attributes):
+    header, options = data.header, model.options
+    positions = [*header.positions_of("nominal"), *header.positions_of("string")]
+    if options.estimators or options.numeric.support in ("label", "text"):
+        positions = list(range(len(header.attributes)))
+    for position, attribute in zip(positions, map(header.attribute, positions), strict=True):
         if (kind := kind_for(model, attribute)) == "numeric" != attribute.kind:
             changed[position] = Attribute(attribute.name)
         elif kind != attribute.kind:

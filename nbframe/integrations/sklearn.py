@@ -9,7 +9,7 @@ import numpy as np
 from nbframe.arrays import Array, Floats
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Attribute, Instances
-from nbframe.data.from_arrays import checked_weights
+from nbframe.data.from_arrays import checked_weights, numbered_header
 from nbframe.errors import DataError
 from nbframe.integrations import needing
 from nbframe.integrations.adapter import (
@@ -133,7 +133,7 @@ class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ig
         elif hasattr(self, "feature_names_in_"):
             names = tuple(self.feature_names_in_)
         else:
-            names = tuple(f"x{j}" for j in range(self.n_features_in_))
+            names = numbered_header(self.n_features_in_).names
         if matrix is None:
             data = Instances.from_frame(X, None)
         else:

@@ -95,6 +95,7 @@ def test_any_mapping_or_frame_serves(weather):
 
     expected = model.distributions_for_instances(weather)
     assert model.distributions_for_instances(frame) == pytest.approx(expected)
+    assert_same(nb.NaiveBayes().build_classifier(frame), model, weather)
     assert model.distribution_for_instance(frame.iloc[0]) == pytest.approx(expected[0])
     assert_same(
         model.unbuilt().build_classifier(weather.header).update_classifier(frame), model, weather

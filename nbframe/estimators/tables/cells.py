@@ -2,12 +2,13 @@
 
 import copy
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from nbframe.arrays import Array, Floats, Indexes
+from nbframe.arrays import Array, Floats, Indexes, everywhere
 from nbframe.data import Attribute
 from nbframe.errors import EstimatorError, shown
 from nbframe.estimators.base import Estimator, has_method, lacking
@@ -94,6 +95,20 @@ class CellTable(ColumnTable):
             except Exception as error:
                 failure = self._raised(error, attribute, class_index, np.array([value]))
                 raise EstimatorError(failure + _HALF_LEARNED) from error
+
+    def log_probabilities(self, attributes: Indexes, values: Array) -> Floats:
+        one_row = attributes is self.indexes or (
+            values.ndim == 1 and len(values) <= len(self.cells) and (np.diff(attributes) > 0).all()
+        )
+        if one_row and not self._gives_logs and not has_method(self.estimator, "probabilities"):
+            pairs = zip(attributes.tolist(), self._typed(0, values).tolist(), strict=True)
+            # Whatever goes wrong goes wrong again below, where it is named.
+            with suppress(Exception):
+                answers = [[cell.get_probability(x) for cell in self.cells[a]] for a, x in pairs]
+                logs: Floats = np.log(np.array(answers, np.float64).T)
+                if everywhere(logs < np.inf):
+                    return logs
+        return super().log_probabilities(attributes, values)
 
     def column_log_probabilities(self, attribute: int, values: Array) -> Floats:
         if self._gives_logs:

@@ -6,7 +6,7 @@ import numpy as np
 
 from nbframe.arrays import Array, Floats, Mask, class_sum, everywhere
 from nbframe.estimators.tables.arrays import ArrayTable
-from nbframe.estimators.tables.batches import Batch, known_values
+from nbframe.estimators.tables.batches import Batch, filled, known_values
 from nbframe.estimators.tables.counts import (
     EPSILON,
     NEGLIGIBLE,
@@ -63,14 +63,11 @@ class MomentsTable(ArrayTable):
         self.derived = None
 
     def learn_row(self, values: Array, class_index: int, weight: float, span: slice = ALL) -> None:
-        if known_values(values) is not None:
-            return super().learn_row(values, class_index, weight, span)
-        weights, means, squares, _ = self.state
-        cells, statistic = (
-            class_index if span is ALL else (class_index, span),
-            self.statistic(values),
-        )
-        pool(weights[cells], means[cells], squares[cells], np.array(weight), statistic)
+        known, (weights, means, squares, _) = known_values(values), self.state
+        more = np.array(weight) if known is None else known * weight
+        cells = class_index if span is ALL else (class_index, span)
+        statistic = self.statistic(values if known is None else filled(values, known))
+        pool(weights[cells], means[cells], squares[cells], more, statistic)
         self.derived = None
 
     def history(self, timeline: Timeline, statistic: Array, known: Mask | None) -> list[Floats]:
@@ -166,8 +163,8 @@ class MomentsTable(ArrayTable):
             return mean, variance, None
         centre, overall = over_classes(weight, mean, total, pooled)
         np.maximum(variance, _FLOOR * overall, out=variance)
-        if not everywhere(filled := weight > NEGLIGIBLE):
-            mean, variance = np.where(filled, mean, centre), np.where(filled, variance, overall)
+        if not everywhere(taught := weight > NEGLIGIBLE):
+            mean, variance = np.where(taught, mean, centre), np.where(taught, variance, overall)
         constant = is_constant(overall, centre, total, noise)
         return mean, variance, constant if np.count_nonzero(constant) else None
 

@@ -179,8 +179,10 @@ class Table(ABC):
         if usable is None:
             return self.log_probabilities(attributes, values)
         terms = np.zeros((len(self.classes), *values.shape))
-        if usable.any():
-            owners = np.broadcast_to(attributes, values.shape)[usable]
+        if np.count_nonzero(usable):
+            owners = (
+                attributes if values.ndim == 1 else np.broadcast_to(attributes, values.shape)
+            )[usable]
             terms[:, usable] = self.log_probabilities(owners, values[usable])
         return terms
 
