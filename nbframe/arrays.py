@@ -31,8 +31,10 @@ def class_max(array: Floats) -> Floats:
 
 
 def everywhere(mask: Mask) -> bool:
-    """Do as `all`, with a fraction of its overhead."""
-    return bool(np.count_nonzero(mask) == mask.size if mask.ndim else mask)
+    """Do as `all`, with a fraction of its overhead on small arrays."""
+    if not mask.ndim:
+        return bool(mask)
+    return 0 not in mask.tobytes() if mask.size < 1000 else bool(mask.all())
 
 
 _ones = lru_cache(maxsize=64)(np.ones)

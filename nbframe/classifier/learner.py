@@ -225,7 +225,7 @@ class Learner:
         if len(self.matrices) > 1:
             return self._learn_coded(self.coder.stack([packed], [texts]), [])
         floats = np.frombuffer(packed)
-        if (class_index := int(floats[-2])) >= 0:
+        if (class_index := int(floats.item(-2))) >= 0:
             self.matrix.learn_row(self.coder.split(floats, texts), class_index, floats.item(-1))
 
     def learn_table(self, data: Instances, weight: float = 1.0) -> None:

@@ -115,8 +115,8 @@ class Matrix:
         if self.decay < 1:
             self.scale(self.decay)
         if weight:
-            for table, own in zip(self.tables, values, strict=True):
-                table.learn_row(own, class_index, weight)
+            for index, table in enumerate(self.tables):
+                table.learn_row(values[index], class_index, weight)
             self.class_table.count(class_index, weight)
 
     def learn(self, coded: Coded) -> None:

@@ -13,7 +13,10 @@ from nbframe.estimators.tables.counts import laplace
 
 
 class ClassTable(DiscreteTable):
-    """One cell, whose labels are the classes. With given priors it counts, but answers by them."""
+    """One cell, whose labels are the classes. With given priors it counts, but answers by them.
+
+    It sums its few counts when asked, and so has no use for `totals`.
+    """
 
     def __init__(self, name: str, priors: Mapping[str, float] | str | None) -> None:
         super().__init__(DiscreteEstimator())
@@ -28,17 +31,15 @@ class ClassTable(DiscreteTable):
 
     def class_weights(self) -> Floats:
         """Return the weight of each class's rows."""
-        return self.counts[0, : self.label_counts[0]]
+        return self.counts[0, : self.label_counts.item()]
 
     def count(self, class_index: int, weight: float) -> None:
         """Learn one row's class."""
         self.counts[0, class_index] += weight
-        self.totals[0, 0] += weight
 
     def count_all(self, classes: Indexes, weights: Floats) -> None:
         """Learn many rows' classes."""
         self.class_weights()[:] += np.bincount(classes, weights, self.label_counts[0])
-        self.totals[0, 0] += weights.sum()
 
     def shares(self, weights: Floats) -> Floats:
         """Return the priors that go with these weights by class, or by class and row."""

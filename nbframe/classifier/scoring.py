@@ -116,8 +116,8 @@ def row_scores(matrix: Matrix, values: list[Array]) -> Floats:
     """Score one row, given as each table's values."""
     weights = matrix.class_table.class_weights()
     present, scores = present_classes(weights), log_prior(matrix, weights)
-    for table, own, exponents in zip(matrix.tables, values, matrix.exponents, strict=True):
-        terms = table.log_terms(table.indexes, own)
+    for index, table in enumerate(matrix.tables):
+        terms, exponents = table.log_terms(table.indexes, values[index]), matrix.exponents[index]
         if matrix.floor is not None or not is_sound(sums := terms.dot(exponents), present):
             sums = weighed(terms, exponents, matrix.floor, present).sum(axis=1)
         scores += sums

@@ -7,12 +7,12 @@ from typing import Any
 import attrs
 import numpy as np
 
-from nbframe.arrays import Array, Floats, Indexes
+from nbframe.arrays import Array, Floats, Indexes, row_blocks
 from nbframe.estimators.handle import TableEstimator, number
 from nbframe.estimators.tables.arrays import learn_timeline
 from nbframe.estimators.tables.batches import Batch, known_values
 from nbframe.estimators.tables.counts import added, laplace, padded, scale_counts
-from nbframe.estimators.tables.table import ALL, Pairing, Table
+from nbframe.estimators.tables.table import ALL, TILE, Pairing, Table
 from nbframe.estimators.tables.timeline import Timeline
 
 
@@ -83,8 +83,10 @@ class DiscreteTable(Table):
             owners = self.indexes.repeat(np.diff(self.offsets))
             logs = self.log_probabilities(owners, np.arange(len(owners)) - self.offsets[owners])
             self._logs = np.concatenate([logs.T, np.zeros((1, len(self.classes)))])
-        terms = self._logs.take(self._keys(span, values), axis=0)
-        sums = (exponents @ terms.reshape(len(terms), -1)).reshape(terms.shape[1:])
+        keys, sums = self._keys(span, values), np.empty((values.shape[1], len(self.classes)))
+        for rows in row_blocks(len(sums), TILE // (len(keys) * len(self.classes))):
+            terms = self._logs.take(keys[:, rows], axis=0)
+            exponents.dot(terms.reshape(len(keys), -1), out=sums[rows].reshape(-1))
         return np.ascontiguousarray(sums.T)
 
     def replay(self, timeline: Timeline, values: Array) -> Floats:
@@ -112,9 +114,12 @@ class DiscreteTable(Table):
         return logs if known is None else np.where(known, logs, 0.0)
 
     def _keys(self, span: slice, values: Floats) -> Indexes:
-        keys = values + self.offsets[:-1][span, None]
-        indexes: Indexes = np.fmin(keys, self.offsets[-1], out=keys).astype(np.intp, order="C")
-        return indexes
+        offsets = self.offsets[:-1][span, None]
+        if known_values(values) is not None:
+            values = np.fmin(values, (self.offsets[-1] - offsets).astype(np.float64))
+        keys: Indexes = values.astype(np.intp, order="C")
+        keys += offsets
+        return keys
 
     def merge(self, other: "DiscreteTable", pairing: Pairing) -> None:
         for theirs, ours in pairing.attribute_pairs():

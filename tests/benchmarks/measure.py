@@ -1,5 +1,6 @@
 """Time and peak memory of a call or of a whole process."""
 
+import ctypes
 import gc
 import json
 import re
@@ -8,6 +9,8 @@ import sys
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import pyarrow
 
 
 class Run(NamedTuple):
@@ -58,11 +61,21 @@ def nbframe(*arguments):
     return process(sys.executable, "-m", "nbframe", *arguments)
 
 
+def release_memory():
+    """Hand freed memory back to the system, or its reuse would hide the next call's needs."""
+    gc.collect()
+    pyarrow.default_memory_pool().release_unused()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+
+
 def best(sides, seconds):
     """Run the sides in turn, each until it has had its time, and keep each one's fastest run."""
     runs = [[] for _ in sides]
     for turn in range(25):
         for side, own in zip(sides, runs, strict=True):
+            if not turn:
+                release_memory()
             if not turn or sum(run.seconds for run in own) < seconds:
                 # Only the first result is kept, so that memory stays free.
                 own.append(call(side) if not turn else call(side)._replace(result=None))

@@ -18,7 +18,7 @@ _MOST_CLASSES_FOR_PRODUCT = 64
 
 def known_values(values: Array) -> Mask | None:
     """Mark the values that are not missing, or return None if that is all of them."""
-    if values.dtype.kind == "O":
+    if values.dtype.hasobject:
         known: Mask = np.not_equal(values, np.array(None))
         return None if known.all() else known
     probe = values.dot(values) if values.ndim == 1 and len(values) < 1000 else values.min(initial=0)
