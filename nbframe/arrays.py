@@ -37,6 +37,18 @@ def everywhere(mask: Mask) -> bool:
     return 0 not in mask.tobytes() if mask.size < 1000 else bool(mask.all())
 
 
+def tile_product(factors: Floats, tile: Floats) -> Floats:
+    """Return `factors @ tile`, in pieces that BLAS finds too small to share among threads.
+
+    Sharing moves the tile out of this core's cache, which can cost more than the product.
+    """
+    product = np.empty((len(factors), tile.shape[1]))
+    size = (1 << 18) // max(factors.size, 1)
+    for rows in row_blocks(tile.shape[1], size if size >= 128 else tile.shape[1]):
+        np.matmul(factors, tile[:, rows], out=product[:, rows])
+    return product
+
+
 _ones = lru_cache(maxsize=64)(np.ones)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from nbframe.arrays import Array, Floats
+from nbframe.arrays import Array, Floats, tile_product
 from nbframe.estimators.handle import TableEstimator, number
 from nbframe.estimators.tables.moments import TINY, MomentsTable
 
@@ -51,9 +51,9 @@ class NormalTable(MomentsTable):
         offsets = self.statistic(self.with_stand_ins(values, usable)) - centre[:, None]
         if usable is not None:
             offsets *= usable
-        sums: Floats = (2 * curvature * (centre - mean) * kept) @ offsets
+        sums = tile_product(2 * curvature * (centre - mean) * kept, offsets)
         offsets *= offsets
-        sums += (curvature * kept) @ offsets
+        sums += tile_product(curvature * kept, offsets)
         sums += (at_centre @ kept)[:, None] if usable is None else (at_centre * kept) @ usable
         if len(unsafe):
             attributes = self.indexes[span][unsafe, None]
