@@ -65,3 +65,12 @@ def html_table(rows: Sequence[Sequence[str]], left: int = 1) -> str:
     # The class keeps notebooks from setting text between dollar signs as mathematics.
     table = '<table class="tex2jax_ignore mathjax_ignore">'
     return f"{table}<thead>{line(rows[0], 'th')}</thead><tbody>{body}</tbody></table>"
+
+
+def counted(count: int, noun: str) -> str:
+    """Write a count with its noun.
+
+    >>> counted(1, "row"), counted(2, "row")
+    ('1 row', '2 rows')
+    """
+    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from nbframe.arrays import Floats
 from nbframe.classifier.binding import labels_of
 from nbframe.classifier.learner import Learner
 from nbframe.classifier.options import Options
@@ -34,10 +35,11 @@ def build_from_table(options: Options, data: Instances) -> Learner:
 
 
 def _trained(options: Options, data: Instances) -> Learner:
-    readers = _column_readers(options, data.header)
-    templates = {
-        each.name: _from_column(options.estimator_for(each), each, data) for each in readers
-    }
+    templates = {}
+    if readers := _column_readers(options, data.header):
+        classes = labels_of(data, data.header.class_index or 0)[1]
+        for each in readers:
+            templates[each.name] = _from_column(options.estimator_for(each), each, data, classes)
     learner = Learner(options, data.header, templates)
     learner.learn_table(data)
     return learner
@@ -51,8 +53,10 @@ def _column_readers(options: Options, header: Header) -> list[Attribute]:
     return [each for each in used if has_method(options.estimator_for(each), "for_column")]
 
 
-def _from_column(estimator: Estimator, attribute: Attribute, data: Instances) -> Estimator:
-    values, classes = data.column(attribute.name), labels_of(data, data.header.class_index or 0)[1]
+def _from_column(
+    estimator: Estimator, attribute: Attribute, data: Instances, classes: Floats
+) -> Estimator:
+    values = data.column(attribute.name)
     kept = (classes == classes) & (data.weights > 0)
     if not attribute.holds_objects:
         kept &= np.abs(values) <= LARGEST  # Learning refuses a larger one, and names its row.

@@ -5,7 +5,7 @@ from itertools import islice
 from nbframe.classifier.learner import Learner
 from nbframe.classifier.replay import AUTO_HALF_LIVES
 from nbframe.classifier.scoring import quietly
-from nbframe.text import value_text
+from nbframe.text import counted, value_text
 
 
 def title(learner: Learner) -> str:
@@ -13,7 +13,7 @@ def title(learner: Learner) -> str:
     matrix, half_life = learner.matrix, learner.options.half_life
     rows = value_text(matrix.class_table.class_weights().sum())
     text = f"Naive Bayes for class {learner.schema.class_name!r}: "
-    text += f"{len(matrix.places)} attribute{'s' * (len(matrix.places) != 1)}, {rows} rows"
+    text += f"{counted(len(matrix.places), 'attribute')}, {rows} rows"
     if half_life == "auto":
         text += f", half-life auto (now {AUTO_HALF_LIVES[learner.matrices.index(matrix)]:g})"
     elif half_life:

@@ -52,7 +52,6 @@ class Learner:
         self.errors, self.matrix = np.zeros(len(half_lives)), self.matrices[0]
         given = options.attribute_weights
         self.attribute_weights = dict(given) if isinstance(given, dict) else {}
-        self.floor: float | None = None
         self._cell_rows = 0
         self._coder: RowCoder | None = None
         self._check_size(len(self.schema.classes), 0)
@@ -83,7 +82,7 @@ class Learner:
         """Return an empty learner with the same attributes, labels, estimators and weights."""
         with self:
             twin = Learner(self.options, self.schema.header, self.templates)
-            twin.weigh(self.attribute_weights, self.floor)
+            twin.weigh(self.attribute_weights, self.matrix.floor)
         return twin
 
     @property
@@ -111,7 +110,7 @@ class Learner:
 
     def weigh(self, weights: Mapping[str, float], floor: float | None) -> None:
         """Set the attributes' weights."""
-        self.attribute_weights, self.floor = dict(weights), floor
+        self.attribute_weights = dict(weights)
         for matrix in self.matrices:
             matrix.weigh(weights, floor)
 
@@ -139,7 +138,7 @@ class Learner:
             matrix.add_attributes(added, offset, groups)
         self._cell_rows += cell_rows
         self._coder = None
-        self.weigh(self.attribute_weights, self.floor)
+        self.weigh(self.attribute_weights, self.matrix.floor)
         tables = self.matrix.tables
         waits = all(table.can_wait and table.attributes[0].kind != "string" for table in tables)
         self._most_waiting = _WAITING_VALUES // (offset + len(added.names) + 1) if waits else 0

@@ -120,7 +120,7 @@ def _require_same_settings(ours: Learner, theirs: Learner) -> None:
         "ignore": lambda learner: sorted(learner.schema.ignore),
         "attribute_weights": lambda learner: (
             {name: weight for name, weight in learner.attribute_weights.items() if weight != 1},
-            learner.floor,
+            learner.matrix.floor,
         ),
     }
     for what, read in settings.items():

@@ -31,7 +31,7 @@ def save_model(model: NaiveBayes, path: str | os.PathLike[str]) -> None:
             "header": learner.schema.header,
             "templates": learner.templates,
             "attribute_weights": learner.attribute_weights,
-            "floor": learner.floor,
+            "floor": learner.matrix.floor,
             "stream_position": learner.stream_position,
             "errors": learner.errors,
         }

@@ -201,8 +201,7 @@ class NaiveBayes:
         """Become what the model would be without these rows, or raise and change nothing."""
         learner = self.learner
         merging.require_mergeable(learner, "unlearning", "merge", "scale")
-        removed = self.unbuilt()
-        removed._learner = learner.blank()
+        removed = self.blank()
         data = data.read() if isinstance(data, Stream) else data
         # A subclass's own method need take no weight.
         removed.update_classifier(data, *([] if weight == 1 else [weight]))
@@ -373,6 +372,12 @@ class NaiveBayes:
             name: value for name, value in vars(self).items() if name not in ("options", "_learner")
         }
         vars(twin).update(copy.deepcopy(own), options=self.options, _learner=None)
+        return twin
+
+    def blank(self) -> Self:
+        """Return a new model with the same settings, attributes and labels, and no rows."""
+        twin = self.unbuilt()
+        twin._learner = self.learner.blank()
         return twin
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from nbframe.errors import DataError
+from nbframe.formats.atomic import drafts, is_device
 
 #: What the start of each kind of file that nbframe writes holds, in lower case.
 _MARKS = {"model": b'"nbframe model"', "report": b"<html", "learning curve": b"rows,accuracy,"}
@@ -15,7 +16,7 @@ def check_target(path: str, inputs: Iterable[str | None], kind: str | None = Non
     """Refuse a path that cannot be written, is an input, or holds something of another `kind`."""
     if path in ("", "-") or os.path.isdir(path) or path.endswith(os.sep):
         raise DataError(f"{path!r} cannot be written: give the name of a file.")
-    if _is_device(path):
+    if is_device(path):
         return
     folder = os.path.dirname(os.path.realpath(path))
     if not os.path.isdir(folder):
@@ -39,12 +40,10 @@ def locked_model(path: str, inputs: Iterable[str] = (), must_exist: bool = False
     """Be the only writer of a model file. The system frees the lock of a process that is killed."""
     from filelock import FileLock, Timeout
 
-    from nbframe.formats.atomic import drafts
-
     if must_exist and not os.path.exists(path):
         raise DataError(f"{path}: there is no such model. Make one with nbframe train.")
     check_target(path, inputs, "model")
-    if _is_device(path):
+    if is_device(path):
         yield
         return
     folder, name = os.path.split(os.path.realpath(path))
@@ -60,10 +59,6 @@ def locked_model(path: str, inputs: Iterable[str] = (), must_exist: bool = False
             with suppress(OSError):
                 os.unlink(draft)
         yield
-
-
-def _is_device(path: str) -> bool:
-    return os.path.exists(path) and not os.path.isfile(path)
 
 
 def is_same_file(path: str, other: str) -> bool:

@@ -4,8 +4,9 @@ import click
 
 from nbframe.cli.files import is_same_file, locked_model
 from nbframe.cli.options import output_option, plugin_option
-from nbframe.cli.output import counted, say
+from nbframe.cli.output import say
 from nbframe.errors import DataError, EstimatorError
+from nbframe.text import counted
 
 
 @click.command()

@@ -31,12 +31,3 @@ def json_text(figures: dict[str, Any]) -> str:
     import json
 
     return json.dumps(figures)
-
-
-def counted(count: int, noun: str) -> str:
-    """Write a count with its noun.
-
-    >>> counted(1, "row"), counted(2, "row")
-    ('1 row', '2 rows')
-    """
-    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -7,12 +7,13 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from nbframe.classifier.feeding import feed
-from nbframe.cli.output import counted, note
+from nbframe.cli.output import note
 from nbframe.data import Attribute, Header, Instances, Stream
 from nbframe.data.instances import Origin
 from nbframe.errors import DataError, listed, shown, warn
 from nbframe.formats import load_data, stream_data
 from nbframe.formats.source import MISSING
+from nbframe.text import counted
 
 if TYPE_CHECKING:
     from nbframe.classifier.naive_bayes import NaiveBayes

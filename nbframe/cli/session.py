@@ -8,13 +8,13 @@ import numpy as np
 from nbframe.arrays import Floats, Indexes
 from nbframe.classifier.feeding import stopped
 from nbframe.classifier.naive_bayes import NaiveBayes
-from nbframe.cli.output import counted
 from nbframe.cli.reading import Reader
 from nbframe.cli.signals import Signals, Stopped
 from nbframe.data import Header, Instances, Stream
 from nbframe.errors import DataError, EstimatorError, RowError, warn
 from nbframe.evaluation.online import Prequential
 from nbframe.formats.atomic import replacing
+from nbframe.text import counted
 
 if TYPE_CHECKING:
     from nbframe.cli.answers import Answers

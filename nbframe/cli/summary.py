@@ -6,10 +6,9 @@ import numpy as np
 
 from nbframe.arrays import Array, Floats
 from nbframe.classifier.suspicions import warn_of_identifiers
-from nbframe.cli.output import counted
 from nbframe.data import Attribute, Instances
 from nbframe.errors import shown
-from nbframe.text import aligned, value_text
+from nbframe.text import aligned, counted, value_text
 
 _LABELS_SHOWN = 5
 _CLASSES_SHOWN = 100

@@ -12,7 +12,8 @@ from nbframe.cli.options import (
     output_option,
     relabel_option,
 )
-from nbframe.cli.output import counted, say
+from nbframe.cli.output import say
+from nbframe.text import counted
 
 
 @click.command()

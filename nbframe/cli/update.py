@@ -6,8 +6,9 @@ import click
 
 from nbframe.cli.files import locked_model
 from nbframe.cli.options import bad_rows_option, data_options, plugin_option, relabel_option
-from nbframe.cli.output import counted, say
+from nbframe.cli.output import say
 from nbframe.errors import listed
+from nbframe.text import counted
 
 
 @click.command()

@@ -1,6 +1,7 @@
 """Fayyad and Irani's search for the points at which to cut a numeric attribute."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -84,3 +85,8 @@ def _entropy(*sides: Floats) -> Floats:
 def _times_log(counts: Floats) -> Floats:
     product: Floats = counts * np.log(np.where(counts > 0, counts, 1.0))
     return product
+
+
+def bin_names(cuts: Floats) -> list[str]:
+    """Name the bins between cuts. A value equal to a cut goes left."""
+    return [f"({low:.12g}, {high:.12g}]" for low, high in pairwise([-np.inf, *cuts, np.inf])]

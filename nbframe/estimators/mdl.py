@@ -1,14 +1,13 @@
 """Counts of numbers in bins that are cut to separate the classes."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 import attrs
 import numpy as np
 
 from nbframe.arrays import Array, Floats
-from nbframe.estimators.cuts import cut_points
+from nbframe.estimators.cuts import bin_names, cut_points
 from nbframe.estimators.handle import TableEstimator, number
 from nbframe.estimators.tables.counts import laplace
 from nbframe.estimators.tables.histogram import Histogram, HistogramTable, snapped
@@ -34,8 +33,7 @@ class MDLTable(HistogramTable):
 
     def describe(self, attribute: int) -> dict[Any, Sequence[Any] | Array]:
         cuts, counts = self.parameters(attribute)
-        names = (f"({low:.12g}, {high:.12g}]" for low, high in pairwise([-np.inf, *cuts, np.inf]))
-        return dict(zip(names, counts.T, strict=True))
+        return dict(zip(bin_names(cuts), counts.T, strict=True))
 
 
 @attrs.define(slots=False, eq=False)

@@ -85,13 +85,15 @@ def cross_validate(
         fold[rows] = index
     probabilities = np.empty((len(classes), len(data))).T
     parts = [data[rows] for rows in tests]
-    models: Iterator[NaiveBayes] = (_built(model, data[fold != index]) for index in range(folds))
+    models: Iterator[NaiveBayes] = (
+        built_quietly(model, data[fold != index]) for index in range(folds)
+    )
     # A merge costs every cell, while learning sparse rows costs only their stored values.
     repays = len(data) >= _ROWS_THAT_REPAY_MERGING * folds and not data.is_sparse
     if repays and _merges_exactly(model, empty):
-        shards = [_built(model, part) for part in parts]
+        shards = [built_quietly(model, part) for part in parts]
         if all(_merges_exactly(model, shard.learner) for shard in shards):
-            models = _all_but_each(shards, _built(model, data.header))
+            models = _all_but_each(shards, built_quietly(model, data.header))
     for rows, part, trained in zip(tests, parts, models, strict=True):
         probabilities[rows] = trained.distributions_for_instances(part)
     about = {"method": f"{folds}-fold cross-validation", "class_name": name}
@@ -107,7 +109,8 @@ def _merges_exactly(model: NaiveBayes, learner: Learner) -> bool:
     return not own_build and not needs_table(model.options, learner.schema.header)
 
 
-def _built(model: NaiveBayes, data: Instances | Header) -> NaiveBayes:
+def built_quietly(model: NaiveBayes, data: Instances | Header) -> NaiveBayes:
+    """Build a fold's model, with the settings of another and without repeating its warnings."""
     twin = model.unbuilt()
     twin.warns = False
     twin.build_classifier(data)

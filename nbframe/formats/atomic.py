@@ -7,10 +7,15 @@ from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 
+def is_device(path: str | os.PathLike[str]) -> bool:
+    """Tell whether a path names something other than a file, such as a pipe."""
+    return os.path.exists(path) and not os.path.isfile(path)
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Yield a file whose content takes the place of `path` once it is safely on disk."""
-    if os.path.exists(path) and not os.path.isfile(path):
+    if is_device(path):
         # A pipe or a device must be written to, not replaced.
         with open(path, "wb") as file:
             yield file

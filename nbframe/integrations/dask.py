@@ -38,9 +38,7 @@ def train(
         copy.deepcopy(model) if model.is_built else _built(model, parts, class_attribute, reading)
     )
     require_mergeable(start.learner, "training by partitions", "merge")
-    blank = start.unbuilt()
-    blank._learner = start.learner.blank()
-    shipped = delayed(blank, traverse=False)
+    shipped = delayed(start.blank(), traverse=False)
     shards = [delayed(_learned)(shipped, part, reading) for part in parts]
     while len(shards) > 1:
         starts = range(0, len(shards), _MERGED_AT_ONCE)

@@ -12,6 +12,7 @@ from nbframe.classifier.weights import affordable, floored_terms, held_out_terms
 from nbframe.data import Instances
 from nbframe.errors import DataError
 from nbframe.estimators.tables.table import TILE
+from nbframe.evaluation.holdout import built_quietly
 from nbframe.evaluation.metrics import Evaluation
 from nbframe.report.plots import predictions
 
@@ -47,9 +48,7 @@ def confident_mistakes(
     for index in np.unique(fold[rows]):
         tested = model
         if is_cross_validation(evaluation):
-            tested = model.unbuilt()
-            tested.warns = False
-            tested.build_classifier(data[fold != index])
+            tested = built_quietly(model, data[fold != index])
         explanations |= {row: tested.explain(data[row]) for row in rows[fold[rows] == index]}
     for row, explanation in explanations.items():
         own = explanation.probabilities

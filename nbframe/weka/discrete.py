@@ -1,6 +1,5 @@
 """Weka's counts of labels, and of numbers cut into bins."""
 
-from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from nbframe.arrays import Array, Floats, Indexes
 from nbframe.data import Attribute
 from nbframe.errors import EstimatorError
-from nbframe.estimators.cuts import cut_points
+from nbframe.estimators.cuts import bin_names, cut_points
 from nbframe.estimators.tables.counts import NEGLIGIBLE, added
 from nbframe.weka.base import ArrayEstimator, sum_in_order
 
@@ -123,6 +122,4 @@ class DiscretizedEstimator(DiscreteEstimator):
         super().merge(other)
 
     def describe(self) -> dict[Any, Any]:
-        edges = pairwise([-np.inf, *self.cuts, np.inf])
-        names = (f"({low:.12g}, {high:.12g}]" for low, high in edges)
-        return dict(zip(names, self.counts.tolist(), strict=True))
+        return dict(zip(bin_names(self.cuts), self.counts.tolist(), strict=True))

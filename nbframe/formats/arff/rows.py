@@ -16,6 +16,7 @@ from nbframe.formats.arff.syntax import tokens, unquote
 from nbframe.formats.arff.values import Layout, convert
 from nbframe.formats.columns import Cells, Converted
 from nbframe.formats.source import Block
+from nbframe.text import counted
 
 Row = list[str] | dict[int, str]
 _PLAIN = re.compile(r"""[^\0-\x20{}%'"\ud800-\udfff,][^\0-\x20{}%'"\ud800-\udfff]*+""")
@@ -83,7 +84,7 @@ def split_row(line: str, width: int) -> tuple[Row | None, float]:
     advice = "Write ? for a missing value, and put quotes around one that holds %."
     if len(values) > width:
         advice = "Put quotes around a value that holds a space or a comma."
-    count = f"{len(values)} value{'s' * (len(values) != 1)}"
+    count = counted(len(values), "value")
     raise DataError(f"this row has {count}, but the header declares {width}. {advice}")
 
 

@@ -16,6 +16,7 @@ from nbframe.formats.csv.cells import CellReader, Labels
 from nbframe.formats.csv.layout import Layout
 from nbframe.formats.csv.records import Record, records, row_starts, whole_records
 from nbframe.formats.source import Block, Source
+from nbframe.text import counted
 
 
 class RowReader(BlockReader):
@@ -149,5 +150,5 @@ def _wrong_count(row: Record, count: int, delimiter: str) -> str:
     advice = "Leave a cell empty for a missing value, and remove lines that are not data."
     if len(row.cells) > count:
         advice = f"Name every column, and put double quotes around a value with {shown(delimiter)}."
-    cells = f"{len(row.cells)} cell{'s' * (len(row.cells) != 1)}"
+    cells = counted(len(row.cells), "cell")
     return f"the row {shown(delimiter.join(row.cells))} has {cells}, not {count}. {advice}"
