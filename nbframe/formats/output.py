@@ -1,4 +1,4 @@
-"""What the writers share: the target, and columns as text."""
+"""Helpers for the ARFF and CSV writers: opening the target, and formatting columns."""
 
 import gzip
 import io
@@ -24,7 +24,7 @@ CELLS_AT_ONCE = 500_000
 
 @contextmanager
 def writing(target: PathOrFile) -> Iterator[Callable[[str], object]]:
-    """Yield a function that writes text. A path is replaced only if all goes well."""
+    """Yield a function that writes text. A path is replaced only if there is no error."""
     with ExitStack() as stack:
         file: Any = target
         if isinstance(target, str | os.PathLike):
@@ -51,7 +51,7 @@ def writing(target: PathOrFile) -> Iterator[Callable[[str], object]]:
 
 
 def small_tables(data: Instances | Stream, dense: bool = False) -> Iterator[Instances]:
-    """Yield the rows in tables whose text takes little memory."""
+    """Split the data into tables that are small enough to format in memory."""
     for chunk in data.chunks() if isinstance(data, Stream) else [data]:
         width = len(chunk.header.attributes)
         if chunk.is_sparse and not dense:
@@ -79,8 +79,8 @@ def date_texts(column: Floats, missing: str) -> list[str]:
 def label_texts(
     attribute: Attribute, column: Floats, spell: Callable[[str], str], missing: str
 ) -> list[str]:
-    """Write labels, and spell only those that occur, once each."""
+    """Write labels. `spell` quotes a label, and is called once for each that occurs."""
     used, rows = np.unique(column, return_inverse=True)
-    spelt = [missing if label is None else spell(label) for label in attribute.decode(used)]
-    texts: list[str] = objects(spelt).take(rows).tolist()
+    spelled = [missing if label is None else spell(label) for label in attribute.decode(used)]
+    texts: list[str] = objects(spelled).take(rows).tolist()
     return texts

@@ -1,10 +1,9 @@
 """Read a path or an open file as blocks of whole, numbered lines."""
 
 import codecs
-import io
 import os
 import re
-import select
+import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -16,28 +15,17 @@ import numpy as np
 from nbframe.arrays import Indexes
 from nbframe.errors import DataError, shown
 from nbframe.formats import limits
+from nbframe.formats.compression import decompressed
+from nbframe.formats.pipes import Pipe, is_pipe
 
 PathOrFile: TypeAlias = str | os.PathLike[str] | IO[Any]
 
 ENCODING = "utf-8"
 MISSING = ("?",)
 BLOCK_BYTES = 2 << 20
-PIPE_BYTES = 1 << 16
-COMPRESSIONS = {
-    b"\x1f\x8b": "gzip",
-    b"\x28\xb5\x2f\xfd": "zstd",
-    b"\x04\x22\x4d\x18": "lz4",
-    **{b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)},
-}
 PACKED_SUFFIXES = (".gz", ".bz2", ".zst", ".lz4")
-NOT_TEXT = {
-    b"PK\x03\x04": "a spreadsheet or a zip archive. Save it as CSV, or unpack it",
-    b"\xd0\xcf\x11\xe0": "a spreadsheet. Save it as CSV",
-    b"\xfd7zXZ": "compressed with xz. Unpack it, or use gzip",
-    b"PAR1\x15": "a Parquet file. Read it into a data frame, and use Instances.from_frame",
-}
 
-# Bytes that do not decode travel as lone surrogates, since they are harmless in a comment.
+# Bytes that cannot be decoded are kept as lone surrogates, because they are harmless in a comment.
 UNDECODED = re.compile("[\ud800-\udfff]")
 WRONG_ENCODING = (
     "this line is not text in the encoding used (UTF-8 unless you name another). Name the "
@@ -55,7 +43,7 @@ class Block(NamedTuple):
 
     @classmethod
     def of(cls, data: bytes, first: int) -> "Block":
-        """Find the lines in bytes that close with LF, CRLF or CR."""
+        """Find the lines in bytes that end with LF, CRLF or CR."""
         octets = np.frombuffer(data, np.uint8)
         ends = octets == 10
         if b"\r" in data:
@@ -86,14 +74,32 @@ class Block(NamedTuple):
             yield self.data[start:stop].decode("utf-8", "surrogateescape")
 
 
+class GrowingFile:
+    """Marks a path or an open file that may still be being written. Any reader accepts one.
+
+    A last line without a line end may be incomplete, so it is not read. Once reading reaches
+    the end of the file, `has_unfinished_line` tells whether there was such a line.
+    """
+
+    def __init__(self, file: PathOrFile) -> None:
+        self.file = file
+        self.has_unfinished_line = False
+
+
 class Source:
     """An iterator of `Block`s. It closes what it opened at the end, or when it is dropped.
 
-    A source is `live` if its lines may be slow to come. Then no line waits for later ones.
+    A source is `live` if it is a pipe, whose lines may arrive slowly. Each line is then returned
+    without waiting for later ones. Pass `whole` to read a pipe like a file, in large blocks.
     """
 
-    def __init__(self, source: PathOrFile, encoding: str = ENCODING, whole: bool = False) -> None:
+    def __init__(
+        self, source: PathOrFile | GrowingFile, encoding: str = ENCODING, whole: bool = False
+    ) -> None:
         self._owned = ExitStack()
+        self._growing = None
+        if isinstance(source, GrowingFile):
+            self._growing, source = source, source.file
         is_path = isinstance(source, str | os.PathLike)
         name: Any = source if is_path else getattr(source, "name", None)
         self.name = os.fspath(name) if isinstance(name, str | os.PathLike) else "<input>"
@@ -111,9 +117,9 @@ class Source:
         self._decoder = codecs.getincrementaldecoder(encoding)("nbframe.mark") if recoded else None
         with self.closing_on_error(), self._reading():
             file: Any = self._owned.enter_context(open(name, "rb")) if is_path else source  # noqa: SIM115
-            self._file = self._unpacked(file)
-            seekable = getattr(file, "seekable", lambda: False)()
-            self.live = not whole and not seekable and self._file is file
+            self._pipe = Pipe(file) if not whole and is_pipe(file) else None
+            self._content, is_compressed = decompressed(self._pipe or file, self._size, self.name)
+            self.live = self._pipe is not None and not is_compressed
 
     def close(self) -> None:
         """Close the file, unless it is the caller's."""
@@ -133,7 +139,7 @@ class Source:
 
     @contextmanager
     def naming_errors(self) -> Iterator[None]:
-        """Put the file's name before an error from code that knows no files."""
+        """Add the file's name to any `DataError` that the body raises."""
         try:
             yield
         except DataError as error:
@@ -144,17 +150,14 @@ class Source:
         return DataError(f"{self.name}:{line}: {problem}")
 
     def put_back(self, blocks: Iterable[Block]) -> None:
-        """Have these blocks read next."""
+        """Put these blocks back, so that they are read next."""
         self._returned.extendleft(reversed([block for block in blocks if block.size]))
 
     def has_more(self, seconds: float) -> bool:
-        """Wait a while for input, and tell whether reading can go on without waiting."""
-        if self._returned or self._ended or not self.live:
+        """Wait up to `seconds` for input, and tell whether the next block can be read now."""
+        if self._returned or self._ended or not (self.live and self._pipe):
             return True
-        try:
-            return bool(select.select([self._file], [], [], seconds)[0])
-        except (OSError, ValueError, TypeError):  # It has no descriptor that can be watched.
-            return False
+        return self._pipe.has_more(seconds)
 
     def __iter__(self) -> "Source":
         return self
@@ -174,7 +177,7 @@ class Source:
                     raise self._too_long(self._line + line)
         self._line += block.size
         self.bytes_read += len(data)
-        # Each block has a cost for each column, so wide rows come in larger blocks.
+        # A block has a fixed cost per column, so wide rows are read in larger blocks.
         self._size = min(max(BLOCK_BYTES, 500 * len(data) // block.size), 4 * BLOCK_BYTES)
         return block
 
@@ -185,7 +188,7 @@ class Source:
             piece = self._piece()
             if piece and self._after_cr:
                 piece, self._after_cr = piece.removeprefix(b"\n"), False
-            # A CR at the very end may be half of a CRLF, but a live row cannot wait to see.
+            # A CR at the very end may be half of a CRLF, but a live source cannot wait for the LF.
             cut = piece.rfind(b"\n") + 1
             if cut := max(cut, piece.rfind(b"\r", cut, None if self.live else -1) + 1):
                 self._unfinished = piece[cut:]
@@ -194,42 +197,23 @@ class Source:
             pieces.append(piece)
             if (length := length + len(piece)) > limits.LINE_BYTES:
                 raise self._too_long(self._line)
-        return b"".join([*pieces, b"\n"]) if length else b""
+        return self._last_lines(b"".join(pieces)) if length else b""
+
+    def _last_lines(self, rest: bytes) -> bytes:
+        """Deal with what follows the last LF in the file."""
+        if self._growing is None:
+            return rest + b"\n" if rest else b""
+        whole = rest[: rest.rfind(b"\r") + 1]
+        self._growing.has_unfinished_line = bool(rest[len(whole) :].strip())
+        return whole
 
     def _piece(self) -> bytes:
-        file, size = self._file, self._size
-        if not self.live:
-            piece = file.read(size)
-        elif isinstance(file, io.TextIOBase):
-            piece = file.readline(size)
-        else:
-            read = getattr(file, "read1", file.read)
-            pieces = [read(PIPE_BYTES)]
-            while len(pieces) < size // PIPE_BYTES and len(pieces[-1]) == PIPE_BYTES:
-                if not self.has_more(0.005):  # A full pipe has a fast writer, who is worth a wait.
-                    break
-                pieces.append(read(PIPE_BYTES))
-            piece = pieces[0][:0].join(pieces)
+        piece = self._content.read(self._size)
         if not piece:
             self.close()
         if self._decoder and not isinstance(piece, str):
             piece = self._decoder.decode(piece, final=not piece)
         return piece.encode("utf-8", "surrogatepass") if isinstance(piece, str) else bytes(piece)
-
-    def _unpacked(self, file: Any) -> Any:
-        start = file.peek(10) if hasattr(file, "peek") else b""
-        if isinstance(file, io.BytesIO):
-            start = file.read(10)
-            file.seek(-len(start), os.SEEK_CUR)
-        for magic, what in NOT_TEXT.items():
-            if start.startswith(magic):
-                raise DataError(f"{self.name}: this is {what}.")
-        for magic, compression in COMPRESSIONS.items():
-            if start.startswith(magic):
-                import pyarrow
-
-                return pyarrow.CompressedInputStream(_Lent(file), compression)
-        return file
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -241,19 +225,9 @@ class Source:
             raise DataError(f"{self.name}: this is a folder. Name a file in it.") from None
         except UnicodeError:  # The caller's text file decodes ahead, so the line is not known.
             raise DataError(f"{self.name}: this is not text in the encoding given.") from None
-        except (OSError, EOFError) as error:
+        except (OSError, EOFError, zlib.error) as error:
             cause = getattr(error, "strerror", None) or error
             raise DataError(f"{self.name}: the file cannot be read: {cause}.") from None
 
     def _too_long(self, line: int) -> DataError:
         return self.error(line, f"this line {limits.TOO_LONG}. Is it a data file?")
-
-
-class _Lent(io.RawIOBase):
-    """A file to hand to pyarrow, which closes whatever it is given."""
-
-    def __init__(self, file: Any) -> None:
-        self.read = getattr(file, "read1", file.read)  # type: ignore[method-assign]
-
-    def readable(self) -> bool:
-        return True
