@@ -1,4 +1,4 @@
-"""What all plots share: their look, labels that stay text, and SVG."""
+"""Shared by all plots: the style, literal text labels, and SVG output."""
 
 import io
 import re
@@ -23,15 +23,15 @@ COLOURS = (
     *("#8c613c", "#e377c2", "#17a8be", "#a8a818", "#2d3748"),
 )
 INK, MUTED, PALE = "#1f2933", "#66717e", "#d5dae0"
-_PICKED_AMONG_MANY = 6
+_COLOURS_FOR_MANY_CLASSES = 6
 _MOST_PALE = 40
 
 
 class Plot(Figure):
-    """A figure that shows in a notebook, though pyplot does not know of it."""
+    """A figure that displays itself in a notebook without using pyplot."""
 
     def svg(self, salt: str = "") -> str:
-        """Return an <svg> element with real text. `salt` keeps its ids apart from other plots'."""
+        """Return an <svg> element with real text. Plots on one page need different `salt`s."""
         file = io.StringIO()
         settings: Any = {"svg.fonttype": "none", "svg.hashsalt": salt, "svg.image_inline": True}
         with matplotlib.rc_context(settings), warnings.catch_warnings():
@@ -46,14 +46,14 @@ class Plot(Figure):
 
 
 def _trimmed(tag: re.Match[str]) -> str:
-    """Drop what an SVG tag spends on spare digits, font lists, and ids that other plots repeat."""
+    """Shorten an SVG tag: remove needless digits, font lists, and ids that other plots repeat."""
     text = re.sub(r"font-family: [^;\"]*", "font-family: DejaVu Sans, sans-serif", tag[0])
     text = re.sub(r"(\.\d\d)\d+", r"\1", text) if text.startswith(("<path", "<text")) else text
     return re.sub(r'^<g id="[^"]*"', "<g", " ".join(text.split()))
 
 
 def new_plot(width: float = 5.2, height: float = 3.9) -> tuple[Plot, Axes]:
-    """Return a figure of so many inches, and its axes."""
+    """Return a figure of this size in inches, and its axes."""
     figure = Plot((width, height), layout="constrained")
     axes = figure.add_subplot()
     axes.spines[["top", "right"]].set_visible(False)
@@ -64,14 +64,14 @@ def new_plot(width: float = 5.2, height: float = 3.9) -> tuple[Plot, Axes]:
     return figure, axes
 
 
-def short(text: str, most: int = 24) -> str:
-    """Fit a name or a label on one line. Its end is kept, where long names tend to differ."""
+def shortened(text: str, most: int = 24) -> str:
+    """Cut a text to `most` characters. The end is kept, because long names often differ there."""
     text = one_line(text)
     return text if len(text) <= most else f"{text[: most - 9]}…{text[-8:]}"
 
 
-def literal(*texts: str) -> dict[str, Any]:
-    """Return the text properties that draw these as they are: no mathematics, in any script."""
+def literal_text_style(*texts: str) -> dict[str, Any]:
+    """Return text properties that draw these literally: no math markup, and a font per script."""
     fallbacks = {_family_with(letter) for letter in set("".join(texts)) if not letter.isascii()}
     families = [*matplotlib.rcParams["font.family"], *sorted(fallbacks - {""})]
     return {"parse_math": False, "usetex": False, "fontfamily": families}
@@ -98,41 +98,41 @@ def _fonts() -> list[tuple[str, set[int]]]:
 
 
 def set_title(axes: Axes, title: str) -> None:
-    """Head a plot with text that may come from the data."""
-    axes.set_title(title, loc="left", size=11, color=INK, **literal(title))
+    """Set a plot's title to text that may come from the data."""
+    axes.set_title(title, loc="left", size=11, color=INK, **literal_text_style(title))
 
 
-def label_rows(axes: Axes, labels: Sequence[str]) -> None:
-    """Label rows 0, 1, ... from the top down."""
-    axes.set_yticks(range(len(labels)), labels, **literal(*labels))
+def set_y_labels(axes: Axes, labels: Sequence[str]) -> None:
+    """Label the positions 0, 1, ... from the top down."""
+    axes.set_yticks(range(len(labels)), labels, **literal_text_style(*labels))
     axes.set_ylim(max(len(labels), 1) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
 
 
 def add_legend(axes: Axes, entries: Sequence[tuple[Any, str]], place: str = "outside") -> None:
-    """Name each artist; by default to the right of the axes."""
-    options: dict[str, Any] = {"loc": place}
+    """Add a legend of (artist, name) entries, by default to the right of the axes."""
+    placement: dict[str, Any] = {"loc": place}
     if place == "outside":
-        options = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+        placement = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
     handles = [handle for handle, _ in entries]
     # The names are set afterwards, since a legend drops those that start with an underscore.
     legend = axes.legend(
-        handles, ["-"] * len(entries), frameon=False, fontsize=9, handlelength=1.3, **options
+        handles, ["-"] * len(entries), frameon=False, fontsize=9, handlelength=1.3, **placement
     )
     for text, (_, name) in zip(legend.get_texts(), entries, strict=True):
-        text.set(text=name, color=INK, **literal(name))
+        text.set(text=name, color=INK, **literal_text_style(name))
 
 
 def class_colours(interest: Floats) -> tuple[dict[int, str], list[int]]:
     """Return colours by class index, and the classes to draw pale. NaN leaves a class out.
 
-    Where there are colours enough, a class has the same in every plot. Otherwise they go to the
-    classes of most interest.
+    If there are enough colours, each class has the same colour in every plot. Otherwise only the
+    classes with the highest `interest` get one.
     """
     order = np.argsort(-interest, kind="stable")[: np.count_nonzero(interest == interest)].tolist()
     if len(interest) <= len(COLOURS):
         return {index: COLOURS[index] for index in sorted(order)}, []
-    picked = sorted(order[:_PICKED_AMONG_MANY])
+    picked = sorted(order[:_COLOURS_FOR_MANY_CLASSES])
     return dict(zip(picked, COLOURS, strict=False)), order[len(picked) :][:_MOST_PALE]
 
 
@@ -141,9 +141,9 @@ def draw_curves(
 ) -> list[tuple[Any, str]]:
     """Draw a curve for each class, pale if it has no colour, and return the legend's entries."""
     entries, others = [], []
-    for index, (across, up) in curves.items():
+    for index, (x, y) in curves.items():
         if index in colours:
-            entries.append((axes.plot(across, up, color=colours[index], lw=1.7)[0], names[index]))
+            entries.append((axes.plot(x, y, color=colours[index], lw=1.7)[0], names[index]))
         else:
-            others = [(axes.plot(across, up, color=PALE, lw=0.8, zorder=1)[0], "others")]
+            others = [(axes.plot(x, y, color=PALE, lw=0.8, zorder=1)[0], "others")]
     return entries + others

@@ -1,4 +1,4 @@
-"""What the page works out beyond an evaluation's figures: telling attributes, and mistakes."""
+"""Extra analysis for the report page: the most informative attributes, and the worst mistakes."""
 
 from typing import NamedTuple
 
@@ -14,16 +14,16 @@ from nbframe.errors import DataError
 from nbframe.estimators.tables.table import TILE
 from nbframe.evaluation.holdout import built_quietly
 from nbframe.evaluation.metrics import Evaluation
-from nbframe.report.plots import predictions
+from nbframe.report.plots import top_predictions
 
-# An attribute that is overconfident on its own, as text is, still gets credit for what it knows.
+# The terms are also tried scaled down, so that an overconfident attribute (text) is not underrated.
 _TEMPERATURES = (1.0, 0.5, 0.2)
 
 
 class Mistake(NamedTuple):
-    """A row's index, its true class, and why the model that was tested on it said otherwise."""
+    """A row's index, its true class, and the explanation of its wrong prediction."""
 
-    row: int
+    row_index: int
     actual: str
     explanation: Explanation
 
@@ -37,13 +37,13 @@ def confident_mistakes(
     evaluation: Evaluation, model: NaiveBayes, data: Instances, most: int
 ) -> list[Mistake]:
     """Explain the wrong predictions that had the highest probabilities."""
-    confidence, right, weights = predictions(evaluation)
+    confidence, right, weights = top_predictions(evaluation)
     actual, fold = np.asarray(evaluation.actual), np.asarray(evaluation.fold)
     wrong = np.flatnonzero((weights > 0) & ~right)
-    # Where several round to 1, the true class's probability still tells them apart.
+    # If several confidences round to 1, the true class's probability breaks the tie.
     probabilities = np.asarray(evaluation.probabilities)
-    of_truth = probabilities[wrong, actual[wrong]]
-    rows = wrong[np.lexsort((of_truth, -confidence[wrong]))[:most]]
+    true_class_values = probabilities[wrong, actual[wrong]]
+    rows = wrong[np.lexsort((true_class_values, -confidence[wrong]))[:most]]
     explanations: dict[int, Explanation] = {}
     for index in np.unique(fold[rows]):
         tested = model
@@ -57,7 +57,7 @@ def confident_mistakes(
             or abs(own - probabilities[row, : len(own)]).max() > 1e-4
         ):
             raise DataError(
-                f"{data.place(row)}: the model predicts otherwise than it did in the evaluation. "
+                f"{data.place(row)}: the model's prediction differs from the evaluation's. "
                 "Give the report the same model, unchanged, and seed any estimator that is random."
             )
     return [Mistake(int(row), evaluation.classes[actual[row]], explanations[row]) for row in rows]
@@ -69,7 +69,7 @@ def ranked_attributes(
     """List the share of the class's entropy that each attribute removes alone, largest first.
 
     It is measured on a sample of rows. If the model has `learned` them, they are held out in
-    inner folds, or else an ID would seem to tell everything.
+    inner folds, because an ID would otherwise seem to predict the class perfectly.
     """
     with model.learner as learner:
         names, most = affordable(learner, data)
@@ -98,8 +98,10 @@ def _entropy_removed(terms: Floats, classes: Indexes, weights: Floats) -> Floats
     prior = np.bincount(classes, weights, terms.shape[1])
     entropy = -weights @ np.log(prior[classes])
     for span in row_blocks(len(terms), TILE // terms[0].size):
-        of_truth = terms[span, classes, np.arange(len(classes))]
+        true_class_values = terms[span, classes, np.arange(len(classes))]
         for temperature in _TEMPERATURES:
-            gains = temperature * of_truth - np.log(prior @ np.exp(temperature * terms[span]))
+            gains = temperature * true_class_values - np.log(
+                prior @ np.exp(temperature * terms[span])
+            )
             removed[span] = np.maximum(removed[span], gains @ weights / entropy)
     return removed

@@ -13,13 +13,28 @@ from nbframe.evaluation.holdout import actual_classes, in_memory
 from nbframe.evaluation.metrics import Evaluation
 from nbframe.evaluation.online import OnlineEvaluation
 from nbframe.formats.atomic import replacing
-from nbframe.report import findings, plots
 from nbframe.report.attribute_plot import plot_attribute
-from nbframe.report.canvas import Plot, short
+from nbframe.report.canvas import Plot, shortened
+from nbframe.report.findings import (
+    Mistake,
+    confident_mistakes,
+    is_cross_validation,
+    ranked_attributes,
+)
+from nbframe.report.plots import (
+    bar_lengths,
+    explanation_terms,
+    log_odds_text,
+    plot_calibration,
+    plot_confusion_matrix,
+    plot_learning_curve,
+    plot_roc,
+    top_predictions,
+)
 from nbframe.text import html_table, one_line, value_text
 
 _MOST_CLASS_ROWS = 200
-_OPEN_ATTRIBUTES, _MOST_ATTRIBUTES, _PLOTTED_ATTRIBUTES = 12, 1000, 6
+_ATTRIBUTES_SHOWN_AT_FIRST, _MOST_ATTRIBUTES, _PLOTTED_ATTRIBUTES = 12, 1000, 6
 _MISTAKES, _TERMS_OF_A_MISTAKE = 6, 6
 _CLASSES_IN_A_THIRD_OF_THE_PAGE = 5
 _LETTERS_IN_A_NARROW_TABLE = 5
@@ -31,11 +46,14 @@ def save_report(
 ) -> None:
     """Write an evaluation's figures, plots, attributes and worst mistakes as a page, atomically.
 
-    `data` is the table that was evaluated. `model` is built on the training data, which after a
-    cross-validation is all of `data`.
+    `path` is the HTML file to write. `data` is the table that was evaluated. `model` is built on
+    the training data, which after a cross-validation is all of `data`.
+
+    Raise `DataError` if `data` or `model` does not match the evaluation, or if the evaluation
+    is of a stream. The old file is then unchanged.
     """
     data = in_memory(data, model)
-    plots.predictions(evaluation)
+    top_predictions(evaluation)
     actual = actual_classes(data, model.learner.schema.class_name, evaluation.classes)[0]
     counted = data.weights > 0
     rows = evaluation.actual
@@ -45,33 +63,34 @@ def save_report(
             "After evaluate(model, test), that is the test data."
         )
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", DataWarning)  # The evaluation has given them already.
+        warnings.simplefilter("ignore", DataWarning)  # The evaluation has already warned.
         page = "\n".join(_page(evaluation, model, data))
     with replacing(path) as file:
         file.write(page.encode())
 
 
 def _page(evaluation: Evaluation, model: NaiveBayes, data: Instances) -> Iterator[str]:
-    title = _text(data.header.relation or "Naive Bayes", 80)
+    title = _escaped(data.header.relation or "Naive Bayes", 80)
     online = isinstance(evaluation, OnlineEvaluation)
+    # The command line recognises its own pages by this beginning: see cli/files.py.
     yield '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
     yield f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
     yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
     yield f'<title>{title}: nbframe report</title><link rel="icon" href="data:,">'
     yield f"<style>{files(__package__).joinpath('page.css').read_text('utf-8')}</style>"
     yield f"</head><body><h1>{title}</h1>"
-    yield from _summary(evaluation, model, data)
-    yield from _predictions(evaluation)
-    yield from _attributes(
-        evaluation, model, data, online or findings.is_cross_validation(evaluation)
+    yield from _summary_section(evaluation, model, data)
+    yield from _predictions_section(evaluation)
+    yield from _attributes_section(
+        evaluation, model, data, online or is_cross_validation(evaluation)
     )
-    if not online:  # The model of each row's moment is gone.
-        yield from _mistakes(evaluation, model, data)
+    if not online:  # The model has changed since it predicted each row.
+        yield from _mistakes_section(evaluation, model, data)
     yield "</body></html>\n"
 
 
-def _text(text: str, most: int = 60) -> str:
-    return escape(short(text, most))
+def _escaped(text: str, most: int = 60) -> str:
+    return escape(shortened(text, most))
 
 
 def _cards(cards: Iterable[str], kind: str = "cards") -> str:
@@ -82,20 +101,20 @@ def _figure(plot: Plot, name: str) -> str:
     return f'<figure aria-label="{escape(name)}">{plot.svg(salt=name)}</figure>'
 
 
-def _summary(evaluation: Evaluation, model: NaiveBayes, data: Instances) -> Iterator[str]:
+def _summary_section(evaluation: Evaluation, model: NaiveBayes, data: Instances) -> Iterator[str]:
     sizes = [
         (len(data), "row", "rows"),
         (len(model.distributions), "attribute", "attributes"),
         (len(evaluation.classes), "class", "classes"),
     ]
-    facts = [f"Naive Bayes for <b>{_text(evaluation.class_name)}</b>", escape(evaluation.method)]
+    facts = [f"Naive Bayes for <b>{_escaped(evaluation.class_name)}</b>", escape(evaluation.method)]
     facts += [f"{count:,} {one if count == 1 else many}" for count, one, many in sizes]
     yield f'<p class="note">{" · ".join(facts)}</p>'
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", DataWarning)
-        suspicious = model.unbuilt()
-        suspicious.warns = True
-        suspicious.warn_about(data)
+        warning_model = model.unbuilt()
+        warning_model.warns = True
+        warning_model.warn_about(data)
     notices = [str(warning.message) for warning in caught]
     if unseen := evaluation.unseen_labels:
         rows = value_text(sum(unseen.values()), 7)
@@ -115,16 +134,16 @@ def _summary(evaluation: Evaluation, model: NaiveBayes, data: Instances) -> Iter
     yield _cards(tiles, "tiles")
 
 
-def _predictions(evaluation: Evaluation) -> Iterator[str]:
+def _predictions_section(evaluation: Evaluation) -> Iterator[str]:
     head, *rows = evaluation.class_rows()
-    shown = [[short(label, 40), *figures] for label, *figures in rows[:_MOST_CLASS_ROWS]]
+    shown = [[shortened(label, 40), *figures] for label, *figures in rows[:_MOST_CLASS_ROWS]]
     if len(rows) > len(shown):
         shown.append([f"and {len(rows) - len(shown):,} more classes"])
     by_class = f'<div class="scroll">{html_table([head, *shown])}</div>'
     drawn = {
-        "Confusion matrix": plots.plot_confusion_matrix(evaluation),
-        "ROC curves": plots.plot_roc(evaluation),
-        "Calibration": plots.plot_calibration(evaluation),
+        "Confusion matrix": plot_confusion_matrix(evaluation),
+        "ROC curves": plot_roc(evaluation),
+        "Calibration": plot_calibration(evaluation),
     }
     if few := len(rows) <= _CLASSES_IN_A_THIRD_OF_THE_PAGE:
         for plot in drawn.values():
@@ -132,7 +151,7 @@ def _predictions(evaluation: Evaluation) -> Iterator[str]:
     confusion, *curves = (_figure(plot, name) for name, plot in drawn.items())
     yield "<h2>Predictions</h2>"
     if isinstance(evaluation, OnlineEvaluation):
-        yield _cards([_figure(plots.plot_learning_curve(evaluation), "Learning curve")], "wide")
+        yield _cards([_figure(plot_learning_curve(evaluation), "Learning curve")], "wide")
     if few:
         yield _cards([confusion, *curves], "cards three") + _cards([by_class], "wide")
     else:
@@ -140,31 +159,31 @@ def _predictions(evaluation: Evaluation) -> Iterator[str]:
         yield _cards([confusion, by_class], "cards uneven" if narrow else "wide") + _cards(curves)
 
 
-def _attributes(
+def _attributes_section(
     evaluation: Evaluation, model: NaiveBayes, data: Instances, learned: bool
 ) -> Iterator[str]:
-    ranked = findings.ranked_attributes(evaluation, model, data, learned)
+    ranked = ranked_attributes(evaluation, model, data, learned)
     if not ranked:
         return
     weights = model.attribute_weights
 
     def table(attributes: list[tuple[str, float]]) -> str:
         rows = (
-            f"<tr><td>{_text(name)}<td>{_text(type(model.distributions[name][0]).__name__)}"
+            f"<tr><td>{_escaped(name)}<td>{_escaped(type(model.distributions[name][0]).__name__)}"
             f"<td>{weights[name]:.2f}<td>{share:.1%}"
             f'<td><i style="width:{share / (ranked[0][1] or 1):.1%}"></i>'
             for name, share in attributes
         )
-        head = "<tr><th>Attribute<th>Estimator<th>Weight<th>Tells<th>"
+        head = "<tr><th>Attribute<th>Estimator<th>Weight<th>Information<th>"
         return f'<table class="ranking">{head}{"".join(rows)}</table>'
 
     yield "<h2>Attributes</h2>"
     yield (
-        '<p class="note">How much each one tells: the share of the uncertainty about the class '
-        "that it removes on its own, on rows that it has not learned.</p>"
+        '<p class="note">Information is the share of the uncertainty about the class that an '
+        "attribute removes on its own, measured on held-out rows.</p>"
     )
-    ranking = table(ranked[:_OPEN_ATTRIBUTES])
-    if rest := ranked[_OPEN_ATTRIBUTES:_MOST_ATTRIBUTES]:
+    ranking = table(ranked[:_ATTRIBUTES_SHOWN_AT_FIRST])
+    if rest := ranked[_ATTRIBUTES_SHOWN_AT_FIRST:_MOST_ATTRIBUTES]:
         ranking += f"<details><summary>{len(rest):,} more</summary>{table(rest)}</details>"
     if len(ranked) < len(weights) or len(ranked) > _MOST_ATTRIBUTES:
         which = "that are least often 0" if data.is_sparse else "that come first"
@@ -173,41 +192,39 @@ def _attributes(
         ranking += f'<p class="note">Listed: {listed:,} of {len(weights):,} attributes{among}.</p>'
     yield _cards([ranking], "wide")
     yield _cards(
-        _figure(plot_attribute(model, name, data), f"Attribute {place}: {short(name)}")
+        _figure(plot_attribute(model, name, data), f"Attribute {place}: {shortened(name)}")
         for place, (name, _) in enumerate(ranked[:_PLOTTED_ATTRIBUTES], 1)
     )
 
 
-def _mistakes(evaluation: Evaluation, model: NaiveBayes, data: Instances) -> Iterator[str]:
-    mistakes = findings.confident_mistakes(evaluation, model, data, _MISTAKES)
+def _mistakes_section(evaluation: Evaluation, model: NaiveBayes, data: Instances) -> Iterator[str]:
+    mistakes = confident_mistakes(evaluation, model, data, _MISTAKES)
     yield "<h2>The most confident mistakes</h2>"
     if not mistakes:
         yield '<p class="note">There were none.</p>'
         return
-    whose = " Each comes from the model of its own fold." * findings.is_cross_validation(evaluation)
+    whose = " Each comes from the model of its own fold." * is_cross_validation(evaluation)
     yield (
         '<p class="note">The terms add up to the log odds of the prediction against the runner-up.'
         f"{whose}</p>"
     )
-    yield _cards(_mistake(mistake, data) for mistake in mistakes)
+    yield _cards(_mistake_card(mistake, data) for mistake in mistakes)
 
 
-def _mistake(mistake: findings.Mistake, data: Instances) -> str:
+def _mistake_card(mistake: Mistake, data: Instances) -> str:
     row, actual, explanation = mistake
     letters = 200 if len(explanation.evidence) <= 2 else 40
-    names, odds = zip(
-        *plots.explanation_terms(explanation, _TERMS_OF_A_MISTAKE, letters), strict=True
-    )
+    names, odds = zip(*explanation_terms(explanation, _TERMS_OF_A_MISTAKE, letters), strict=True)
     terms = "".join(
-        f"<tr><td>{escape(name)}<td>{plots.signed(term)}<td>"
+        f"<tr><td>{escape(name)}<td>{log_odds_text(term)}<td>"
         f'<i class="{"against" if term < 0 else "for"}" style="width:{abs(length) / 2:.1%}"></i>'
-        for name, term, length in zip(names, odds, plots.bar_lengths(odds), strict=True)
+        for name, term, length in zip(names, odds, bar_lengths(odds), strict=True)
     )
     place = f"Line {data.origin.lines[row]}" if data.origin else f"Row {row}"
-    winner, second = _text(explanation.prediction, 30), _text(explanation.runner_up, 30)
+    winner, second = _escaped(explanation.prediction, 30), _escaped(explanation.runner_up, 30)
     return (
-        f"<h3>{place}: <b>{_text(actual, 30)}</b>, taken for <b>{winner}</b> "
+        f"<h3>{place}: <b>{_escaped(actual, 30)}</b>, taken for <b>{winner}</b> "
         f"at {explanation.probabilities.max():.2%}</h3>"
         f'<table class="terms">{terms}'
-        f"<tr><th>{winner} against {second}<th>{plots.signed(sum(odds))}<th></table>"
+        f"<tr><th>{winner} against {second}<th>{log_odds_text(sum(odds))}<th></table>"
     )

@@ -22,73 +22,78 @@ from nbframe.report.canvas import (
     add_legend,
     class_colours,
     draw_curves,
-    label_rows,
-    literal,
+    literal_text_style,
     new_plot,
     set_title,
-    short,
+    set_y_labels,
+    shortened,
 )
 from nbframe.text import value_text
 
 _MOST_CONFUSED = 30
 _ROC_POINTS = 200
-_CALIBRATION_BINS, _FEWEST_SURE_ROWS = 10, 10
+_CALIBRATION_BINS, _FEWEST_ROWS_PER_BIN = 10, 10
 _BLUES = LinearSegmentedColormap.from_list("blues", ["white", COLOURS[0]])
 
 
 def plot_confusion_matrix(evaluation: Evaluation) -> Plot:
     """Draw true against predicted classes, shaded by the share of the true class's rows.
 
-    Of more than 30 classes, it shows those that take part in the most mistakes.
+    Take any `Evaluation`, and return a matplotlib figure. If there are more than 30 classes,
+    those involved in the most mistakes are shown.
     """
     matrix = evaluation.confusion_matrix
     mistakes = matrix.sum(axis=0) + matrix.sum(axis=1) - 2 * matrix.diagonal()
     kept = np.sort(np.argsort(-mistakes, kind="stable")[:_MOST_CONFUSED])
     counts = matrix[np.ix_(kept, kept)]
     shares = np.nan_to_num(ratio(counts, matrix.sum(axis=1)[kept, None]))
-    labels = [short(evaluation.classes[index], 20) for index in kept]
+    labels = [shortened(evaluation.classes[index], 20) for index in kept]
     longest = max(map(len, labels), default=0)
     side = max(3.0, 0.3 * len(kept))
     slanted = longest * len(kept) > 11 * side
     figure, axes = new_plot(
         max(side + 0.7 + 0.08 * longest, 5.2), side + 0.9 + slanted * longest / 20
     )
-    # The square root lets a few mistakes show beside a full diagonal.
+    # A square-root scale keeps a few mistakes visible next to a large diagonal.
     axes.imshow(shares, _BLUES, PowerNorm(0.5, 0, 1), aspect="auto", interpolation="none")
     borders = np.arange(len(kept) + 1) - 0.5
     for draw in (axes.hlines, axes.vlines):
         draw(borders, borders[0], borders[-1], color=PALE, lw=0.4)
     for row, column in np.argwhere(counts > 0).tolist():
         colour = "white" if shares[row, column] > 0.55 else INK
-        text = axes.text(column, row, _count(counts[row, column]), ha="center", va="center")
+        text = axes.text(column, row, _count_text(counts[row, column]), ha="center", va="center")
         text.set(size=10 if len(kept) <= 6 else 7.5, color=colour, in_layout=False)
     slant: dict[str, Any] = (
         {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
     )
-    axes.set_xticks(range(len(kept)), labels, **literal(*labels), **slant)
-    label_rows(axes, labels)
+    axes.set_xticks(range(len(kept)), labels, **literal_text_style(*labels), **slant)
+    set_y_labels(axes, labels)
     axes.set(xlabel="Predicted class", ylabel="True class")
-    some = f": the {len(kept)} most confused of {len(matrix):,} classes"
-    set_title(axes, "Confusion matrix" + some * (len(kept) < len(matrix)))
+    remark = f": the {len(kept)} most confused of {len(matrix):,} classes"
+    set_title(axes, "Confusion matrix" + remark * (len(kept) < len(matrix)))
     return figure
 
 
-def _count(weight: float) -> str:
+def _count_text(weight: float) -> str:
     if weight < 999.5:
         return f"{weight:.0f}" if weight >= 10 else f"{weight:.2g}"
     return EngFormatter(sep="")(float(f"{weight:.3g}")) if weight >= 1e4 else f"{weight:.0f}"
 
 
 def plot_roc(evaluation: Evaluation) -> Plot:
-    """Draw each class's ROC curve against the rest. Among many, the weakest get the colours."""
-    predictions(evaluation)
+    """Draw each class's ROC curve against the rest. Of many classes, the weakest are coloured.
+
+    Return a matplotlib figure. Raise `DataError` if `evaluation` is of a stream, because that
+    does not keep each row's probabilities.
+    """
+    top_predictions(evaluation)
     areas = evaluation.roc_area
     colours, pale = class_colours(-areas)
     figure, axes = new_plot()
     axes.plot([0, 1], [0, 1], color=MUTED, lw=0.8, ls=":")
     curves = {index: _roc_curve(evaluation, index) for index in [*colours, *pale]}
     names = [
-        f"{short(label)} ({area:.3f})"
+        f"{shortened(label)} ({area:.3f})"
         for label, area in zip(evaluation.classes, areas, strict=True)
     ]
     add_legend(axes, draw_curves(axes, curves, colours, names), "lower right")
@@ -109,10 +114,13 @@ def _roc_curve(evaluation: Evaluation, index: int) -> tuple[Floats, Floats]:
 def plot_calibration(evaluation: Evaluation) -> Plot:
     """Draw how often predictions were right against the probability that they were given.
 
-    Points below the diagonal are overconfident. The bars show where the rows are, and a hollow
-    point stands for fewer than ten.
+    Points below the diagonal are overconfident. The bars show each bin's share of the rows, and
+    a hollow point has fewer than ten rows.
+
+    Return a matplotlib figure. Raise `DataError` if `evaluation` is of a stream, because that
+    does not keep each row's probabilities.
     """
-    confidence, right, weights = predictions(evaluation)
+    confidence, right, weights = top_predictions(evaluation)
     bins = np.minimum(confidence * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(np.intp)
     rows, claimed, found = (
         np.bincount(bins, weights * each, _CALIBRATION_BINS) for each in (1, confidence, right)
@@ -122,11 +130,15 @@ def plot_calibration(evaluation: Evaluation) -> Plot:
     width = 1 / _CALIBRATION_BINS
     bars = axes.bar((used + 0.5) * width, rows[used] / rows.sum(), 0.92 * width, color="#e4e8ed")
     (ideal,) = axes.plot([0, 1], [0, 1], color=MUTED, lw=0.8, ls=":")
-    across, up = claimed[used] / rows[used], found[used] / rows[used]
-    # A bin of a few rows is mostly noise, and would swing the line about.
-    sure = np.bincount(bins[weights > 0], minlength=_CALIBRATION_BINS)[used] >= _FEWEST_SURE_ROWS
-    axes.plot(across[~sure], up[~sure], "o", color=COLOURS[0], ms=3, mfc="white")
-    (line,) = axes.plot(across[sure], up[sure], "o-", color=COLOURS[0], lw=1.7, ms=5)
+    x, y = claimed[used] / rows[used], found[used] / rows[used]
+    # A bin of a few rows is mostly noise, so it is left out of the line.
+    has_enough_rows = (
+        np.bincount(bins[weights > 0], minlength=_CALIBRATION_BINS)[used] >= _FEWEST_ROWS_PER_BIN
+    )
+    axes.plot(x[~has_enough_rows], y[~has_enough_rows], "o", color=COLOURS[0], ms=3, mfc="white")
+    (line,) = axes.plot(
+        x[has_enough_rows], y[has_enough_rows], "o-", color=COLOURS[0], lw=1.7, ms=5
+    )
     add_legend(axes, [(line, "right"), (ideal, "ideal"), (bars, "share of rows")], "upper left")
     axes.set(xlabel="Probability of the predicted class", xlim=(0, 1.02), ylim=(-0.02, 1.02))
     for axis in (axes.xaxis, axes.yaxis):
@@ -136,7 +148,7 @@ def plot_calibration(evaluation: Evaluation) -> Plot:
     return figure
 
 
-def predictions(evaluation: Evaluation) -> tuple[Floats, Floats, Floats]:
+def top_predictions(evaluation: Evaluation) -> tuple[Floats, Floats, Floats]:
     """Return each row's top probability, whether it was right, and its weight if it has a class."""
     probabilities, actual, weights = evaluation.probabilities, evaluation.actual, evaluation.weights
     if probabilities is None or actual is None or weights is None:
@@ -150,7 +162,11 @@ def predictions(evaluation: Evaluation) -> tuple[Floats, Floats, Floats]:
 
 
 def plot_learning_curve(evaluation: OnlineEvaluation | Mapping[str, OnlineEvaluation]) -> Plot:
-    """Draw the recent accuracy of `prequential`: one run with its baselines, or several by name."""
+    """Draw how the accuracy on recent rows changed during `prequential`.
+
+    `evaluation` is one result, which is drawn with its baselines, or a mapping from names to
+    results. Return a matplotlib figure. Raise `TypeError` for any other kind of evaluation.
+    """
     runs = dict(evaluation) if isinstance(evaluation, Mapping) else {"model": evaluation}
     if not runs or not all(isinstance(run, OnlineEvaluation) for run in runs.values()):
         raise TypeError(
@@ -160,7 +176,7 @@ def plot_learning_curve(evaluation: OnlineEvaluation | Mapping[str, OnlineEvalua
     entries = []
     for (name, run), colour in zip(runs.items(), cycle(COLOURS)):
         (line,) = axes.plot(run.curve["rows"], run.curve["window_accuracy"], color=colour, lw=1.5)
-        entries.append((line, f"{short(str(name))} ({run.accuracy:.1%})"))
+        entries.append((line, f"{shortened(str(name))} ({run.accuracy:.1%})"))
     baselines = [("majority", "majority class", "--"), ("repeat", "repeat last label", ":")]
     for key, name, dashes in baselines if len(runs) == 1 else ():
         recent = run.curve["rows"], run.curve[f"window_{key}_accuracy"]
@@ -177,33 +193,36 @@ def plot_learning_curve(evaluation: OnlineEvaluation | Mapping[str, OnlineEvalua
 
 
 def plot_explanation(explanation: Explanation) -> Plot:
-    """Draw the evidence for the prediction against the runner-up. The bars add up to the odds."""
+    """Draw the evidence for the prediction against the runner-up. The bars add up to the odds.
+
+    `explanation` comes from `model.explain(row)`. Return a matplotlib figure.
+    """
     names, odds = zip(*explanation_terms(explanation, most=12, letters=24), strict=True)
     figure, axes = new_plot(6.5, 1.1 + 0.27 * len(names))
     lengths = bar_lengths(odds)
     colours = [COLOURS[0] if term >= 0 else COLOURS[1] for term in odds]
     bars = axes.barh(range(len(names)), lengths, 0.7, color=colours)
-    axes.bar_label(bars, list(map(signed, odds)), padding=3, size=8.5, color=INK)
+    axes.bar_label(bars, list(map(log_odds_text, odds)), padding=3, size=8.5, color=INK)
     axes.axvline(0, color=MUTED, lw=0.8)
-    label_rows(axes, names)
+    set_y_labels(axes, names)
     axes.set(xlim=(min(*lengths, 0) - 0.3, max(*lengths, 0) + 0.3), xticks=[], xlabel="Log odds")
     axes.spines[:].set_visible(False)
-    winner, second = short(explanation.prediction, 20), short(explanation.runner_up, 20)
+    winner, second = shortened(explanation.prediction, 20), shortened(explanation.runner_up, 20)
     title = f"{winner} ({explanation.probabilities.max():.1%}) against {second}"
-    figure.suptitle(title, size=11, color=INK, **literal(title))
+    figure.suptitle(title, size=11, color=INK, **literal_text_style(title))
     return figure
 
 
 def explanation_terms(explanation: Explanation, most: int, letters: int) -> list[tuple[str, float]]:
-    """List the `most` telling attributes, the sum of the rest, and the prior.
+    """List the log odds of the `most` strongest attributes, of all the others, and of the prior.
 
-    Each attribute comes with its value, both cut to so many `letters`.
+    Each attribute is labelled with its name and value, both cut to `letters` characters.
     """
     ranked, terms = explanation.ranked(), list[tuple[str, float]]()
     for name, odds in ranked if len(ranked) <= most + 1 else ranked[:most]:
         value = explanation.values.get(name)
         text = value if isinstance(value, str) else value_text(value)
-        terms.append((f"{short(name, letters)} = {short(text, letters)}", odds))
+        terms.append((f"{shortened(name, letters)} = {shortened(text, letters)}", odds))
     if rest := ranked[len(terms) :]:
         terms.append((f"{len(rest):,} other attributes", sum(odds for _, odds in rest)))
     return [*terms, ("prior", explanation.prior_log_odds)]
@@ -217,6 +236,6 @@ def bar_lengths(odds: tuple[float, ...]) -> Floats:
     return lengths
 
 
-def signed(odds: float) -> str:
+def log_odds_text(odds: float) -> str:
     """Write log odds briefly."""
     return f"{odds:+z.2f}" if abs(odds) < 1e4 else f"{odds:+.3g}"

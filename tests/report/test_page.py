@@ -9,6 +9,7 @@ from scipy import sparse
 import nbframe as nb
 from nbframe.classifier import weights
 from nbframe.report import save_report
+from nbframe.report.canvas import COLOURS
 from tests.report.samples import ODD_TEXTS, blobs, built, odd_table, sample
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -82,9 +83,22 @@ def test_test_data_with_a_class_that_the_model_never_saw(page_of):
     assert [row for row, _, _ in mistakes(page)] == [2]
 
 
-def test_test_then_train_gets_a_learning_curve(page_of):
+def test_test_then_train_gets_its_learning_curve_drawn(page_of):
     data, model = sample("drift"), nb.NaiveBayes()
-    assert "Learning curve" in page_of(data, model, nb.prequential(model, data))
+    result = nb.prequential(model, data, window=200)
+    page = page_of(data, model, result)
+    (svg,) = re.findall(r'<figure aria-label="Learning curve">(.*?)</figure>', page, re.DOTALL)
+    assert f">model ({result.accuracy:.1%})<" in svg
+    assert f">majority class ({result.majority_accuracy:.1%})<" in svg
+    # The model's line has the first colour. Scaled back from pixels, it must be the curve.
+    line = max(re.findall(rf'<path d="([^"]*)"[^>]*stroke: {COLOURS[0]}', svg), key=len)
+    x, y = np.array(re.findall(r"[\d.]+", line), float).reshape(-1, 2).T
+    rows, accuracy = result.curve["rows"], result.curve["window_accuracy"]
+    drawn_rows = np.interp(x, [x[0], x[-1]], [rows[0], rows[-1]])
+    drawn_accuracy = np.interp(y, [y.min(), y.max()], [accuracy.max(), accuracy.min()])
+    assert len(x) > 100
+    assert drawn_accuracy == pytest.approx(np.interp(drawn_rows, rows, accuracy), abs=0.01)
+    assert mistakes(page) == []
 
 
 def test_names_and_labels_stay_text(page_of):

@@ -48,7 +48,7 @@ def test_without_data_the_range_fits_the_curves(scale, offset):
     assert np.ptp(across) < 15 * scale
 
 
-def test_the_data_is_drawn_as_a_density_and_stragglers_do_not_squash_it():
+def test_the_data_is_drawn_as_a_density_and_outliers_do_not_squash_it():
     values = np.append(np.random.default_rng(0).normal(size=999), 1e6)[:, None]
     data = table(values, ["a"] * 1000)
     axes = report.plot_attribute(built(data, numeric="kernel"), "x0", data).axes[0]
