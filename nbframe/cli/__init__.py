@@ -1,4 +1,4 @@
-"""The command line. Each command has a module of its name, which is imported when it is chosen.
+"""The command line. Each command is in a module of the same name, imported when it is run.
 
 Those modules import the rest of nbframe inside their functions, so that help needs no numpy.
 """

@@ -21,8 +21,8 @@ from nbframe.text import counted
 def convert(data: str, target: str, **options: Any) -> None:
     """Write data in the format that TARGET's name ends in.
 
-    That is .arff, .csv or .tsv, with .gz after it to compress. TARGET is replaced only if all
-    goes well.
+    That is .arff, .csv or .tsv, with .gz after it to compress. TARGET is replaced only if there
+    is no error.
 
     \b
     Examples:

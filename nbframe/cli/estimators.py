@@ -30,10 +30,10 @@ def estimators(check: str | None) -> None:
         return
     from nbframe.estimators.registry import registered_names
 
-    say(aligned([["Name", "Class", "Use"], *map(_row, registered_names())], left=3))
+    say(aligned([["Name", "Class", "Use"], *map(_table_cells, registered_names())], left=3))
 
 
-def _row(name: str) -> list[str]:
+def _table_cells(name: str) -> list[str]:
     from nbframe.estimators.registry import registered_class
 
     try:

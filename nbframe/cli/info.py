@@ -16,7 +16,7 @@ _MOST_ATTRIBUTES = 1000
 @data_options
 @no_class_option
 def info(data: str, everything: bool, **options: Any) -> None:
-    """Describe a data file: kinds, gaps, ranges and classes.
+    """Describe a data file: kinds, missing values, ranges and classes.
 
     For CSV, this shows which kind each column is taken to be.
 

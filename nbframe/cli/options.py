@@ -1,5 +1,6 @@
 """The options that several commands share, and the parsing of their values."""
 
+import os
 import re
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -10,39 +11,43 @@ from nbframe.errors import shown
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Labels and names may hold = and commas themselves, as in <=50K, so the values anchor these.
-_AMOUNT = re.compile(r"\s*(.+?)\s*=\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(?:,|\Z)")
-_ESTIMATOR = re.compile(r"(.+?)\s*=\s*([\w.:-]+\s*(?:\(.*\))?)\s*")
+# Labels and names may contain = and commas, as in <=50K. So these split at the value's pattern.
+_NAME_AND_NUMBER = re.compile(
+    r"\s*(.+?)\s*=\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(?:,|\Z)"
+)
+_NAME_AND_ESTIMATOR = re.compile(r"(.+?)\s*=\s*([\w.:-]+\s*(?:\(.*\))?)\s*")
 
 
 def _parsed_by(parse: Callable[[Any], Any]) -> Callable[[Any, Any, Any], Any]:
     return lambda context, option, given: None if given in (None, ()) else parse(given)
 
 
-def _amounts_or(word: str) -> Callable[[str], str | dict[str, float]]:
+def _numbers_by_name_or(word: str) -> Callable[[str], str | dict[str, float]]:
     def parse(text: str) -> str | dict[str, float]:
         if text == word:
             return text
-        if not text or _AMOUNT.sub("", text):
+        if not text or _NAME_AND_NUMBER.sub("", text):
             raise click.BadParameter(f"{shown(text)} is neither {word} nor a list like a=0.7,b=0.3")
-        return _once_each([(name, float(amount)) for name, amount in _AMOUNT.findall(text)])
+        return _dict_without_conflicts(
+            [(name, float(amount)) for name, amount in _NAME_AND_NUMBER.findall(text)]
+        )
 
     return parse
 
 
-def _estimators(texts: tuple[str, ...]) -> dict[str, str]:
+def _parse_estimators(texts: tuple[str, ...]) -> dict[str, str]:
     pairs = []
     for text in texts:
-        if not (match := _ESTIMATOR.fullmatch(text)):
+        if not (match := _NAME_AND_ESTIMATOR.fullmatch(text)):
             raise click.BadParameter(
                 f"{shown(text)} is not NAME=ESTIMATOR, as in 'age=binned(width=5)' or "
                 "age=my_module:MyEstimator. For all numeric attributes, use --numeric."
             )
         pairs.append((match[1], match[2]))
-    return _once_each(pairs)
+    return _dict_without_conflicts(pairs)
 
 
-def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _dict_without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for name, value in pairs:
         if found.setdefault(name, value) != value:
@@ -64,17 +69,30 @@ def number_or(word: str, kind: Callable[[str], float]) -> Callable[[Any, Any, An
     return _parsed_by(parse)
 
 
-def _names(text: str) -> list[str]:
+def _parse_names(text: str) -> list[str]:
     import csv
 
-    return [name.strip() for row in csv.reader(text.splitlines()) for name in row]
+    return [name.strip() for line in csv.reader(text.splitlines()) for name in line]
 
 
-def _renamings(texts: tuple[str, ...]) -> tuple[str, ...]:
+def _check_renamings(texts: tuple[str, ...]) -> tuple[str, ...]:
     for text in texts:
         if "=" not in text[1:-1]:
             raise click.BadParameter(f"{shown(text)} is not OLD=NEW.")
     return texts
+
+
+def expand_wildcards(context: Any, argument: Any, paths: tuple[str, ...]) -> tuple[str, ...]:
+    """Expand the wildcards in a list of input files on Windows, whose shells leave that to us."""
+    if os.name != "nt":
+        return paths
+    from glob import glob
+
+    expanded = []
+    for path in paths:
+        is_literal = path == "-" or os.path.exists(path)
+        expanded += [path] if is_literal else sorted(glob(path, recursive=True)) or [path]
+    return tuple(expanded)
 
 
 def _import_plugins(modules: tuple[str, ...]) -> None:
@@ -84,7 +102,7 @@ def _import_plugins(modules: tuple[str, ...]) -> None:
         import_plugin(module)
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+def _option_group(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     def decorate(command: F) -> F:
         for option in reversed(options):
             command = option(command)
@@ -93,37 +111,44 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-def _repeated(*names: str, metavar: str, help: str, **more: Any) -> Callable[[F], F]:
+def _repeatable_option(*names: str, metavar: str, help: str, **more: Any) -> Callable[[F], F]:
     return click.option(*names, multiple=True, metavar=metavar, help=f"{help} Repeatable.", **more)
 
 
-#: What `Reader` takes.
-data_options = _together(
+#: The options that `Reader` reads.
+data_options = _option_group(
     click.option("--class", "class_name", metavar="NAME", help="The class.  [default: the last]"),
     click.option(
         "--names",
         metavar="A,B,...",
-        callback=_parsed_by(_names),
+        callback=_parsed_by(_parse_names),
         help="The columns' names, for CSV without a header line.",
     ),
-    _repeated("--nominal", metavar="NAME", help="Read this CSV column as labels."),
-    _repeated("--string", metavar="NAME", help="Read this CSV column as text."),
-    _repeated("--missing", metavar="MARK", help="What marks a gap in CSV, besides ? and nothing."),
+    _repeatable_option("--nominal", metavar="NAME", help="Read this CSV column as labels."),
+    _repeatable_option("--string", metavar="NAME", help="Read this CSV column as text."),
+    _repeatable_option(
+        "--missing", metavar="MARK", help="A missing value in CSV, besides ? and blank."
+    ),
     click.option("--encoding", metavar="NAME", default="utf-8", help="Such as cp1252 or utf-16."),
 )
-relabel_option = _repeated(
-    "--relabel", metavar="OLD=NEW", callback=_parsed_by(_renamings), help="Rename a class label."
+relabel_option = _repeatable_option(
+    "--relabel",
+    metavar="OLD=NEW",
+    callback=_parsed_by(_check_renamings),
+    help="Rename a class label.",
 )
-keep_option = _repeated("--keep", metavar="NAME", help="Copy this column before the prediction.")
+keep_option = _repeatable_option(
+    "--keep", metavar="NAME", help="Copy this column before the prediction."
+)
 bad_rows_option = click.option(
     "--skip-bad-rows", is_flag=True, help="Count and report bad rows, and go on."
 )
-no_class_option = click.option("--no-class", is_flag=True, help="Take no attribute as the class.")
+no_class_option = click.option("--no-class", is_flag=True, help="The data has no class attribute.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 output_option = click.option(
     "-o", "--output", required=True, metavar="MODEL", help="The model file to write."
 )
-plugin_option = _repeated(
+plugin_option = _repeatable_option(
     "--plugin",
     metavar="MODULE",
     callback=_parsed_by(_import_plugins),
@@ -131,38 +156,38 @@ plugin_option = _repeated(
     help="Import your estimators, from the current folder too.",
 )
 
-#: What `new_model` takes.
-model_options = _together(
-    _repeated("--ignore", metavar="NAME", help="Leave this attribute out."),
+#: The options that `new_model` reads.
+model_options = _option_group(
+    _repeatable_option("--ignore", metavar="NAME", help="Leave this attribute out."),
     click.option(
         "--numeric",
         metavar="ESTIMATOR",
         help="For numbers and dates: kernel, or see `nbframe estimators`.  [default: normal]",
     ),
-    _repeated(
+    _repeatable_option(
         "--estimator",
         "estimators",
         metavar="NAME=ESTIMATOR",
-        callback=_parsed_by(_estimators),
+        callback=_parsed_by(_parse_estimators),
         help="For one attribute: 'age=binned(width=5)' or age=my_module:MyEstimator.",
     ),
     click.option(
         "--priors",
         metavar="uniform|LABEL=P,...",
-        callback=_parsed_by(_amounts_or("uniform")),
+        callback=_parsed_by(_numbers_by_name_or("uniform")),
         help="Fix the class priors.  [default: learned]",
     ),
     click.option(
         "--attribute-weights",
         metavar="learn|NAME=W,...",
-        callback=_parsed_by(_amounts_or("learn")),
+        callback=_parsed_by(_numbers_by_name_or("learn")),
         help="Weigh the attributes. Learned weights correct for correlated ones.",
     ),
     click.option(
         "--half-life",
         metavar="N|auto",
         callback=number_or("auto", float),
-        help="Forget: a row counts half after N more rows.",
+        help="Forget old rows: a row's weight halves after N more rows.",
     ),
     plugin_option,
 )

@@ -22,7 +22,7 @@ def predict(path: str, data: str, keep: tuple[str, ...], explain: bool, **option
     """Write each row's prediction and class probabilities as CSV.
 
     DATA needs the model's attributes, in any order, and may lack the class. On a pipe, each row
-    is answered as it comes. The evidence is each attribute's log odds for the prediction against
+    is predicted as it arrives. The evidence is each attribute's log odds for the prediction against
     the runner-up, largest first.
 
     \b
@@ -31,7 +31,7 @@ def predict(path: str, data: str, keep: tuple[str, ...], explain: bool, **option
       nbframe predict churn.json customers.csv --keep id > answers.csv
     """
     from nbframe import Instances, load_model
-    from nbframe.cli.answers import Answers, explanation_cells, number_cells
+    from nbframe.cli.predictions import PredictionWriter, explanation_cells, number_cells
     from nbframe.cli.reading import Reader
 
     model = load_model(path)
@@ -40,20 +40,20 @@ def predict(path: str, data: str, keep: tuple[str, ...], explain: bool, **option
         raise DataError(f"{path} knows no class yet: it must first learn a row that has one.")
     names = ["prediction", *classes, *(["runner_up", "evidence"] if explain else [])]
 
-    def answer(chunk: Instances, position: int) -> None:
+    def predict_chunk(chunk: Instances, position: int) -> None:
         probabilities = model.distributions_for_instances(chunk)
-        columns = [answers.labels(classes, probabilities.argmax(axis=1))]
+        columns = [writer.labels(classes, probabilities.argmax(axis=1))]
         columns.append(number_cells(probabilities))
         if explain:
             rows = ({name: row[name] for name in used} for row in chunk)
             columns.append([explanation_cells(model.explain(row)) for row in rows])
-        answers.write(chunk, *columns)
+        writer.write(chunk, *columns)
 
     with Reader(options, progress=not sys.stdout.isatty()) as reader:
         stream = reader.stream(data, model)
         # A missing attribute is refused before anything is written.
         model.distributions_for_instances(reader.no_rows(stream, data))
-        answers = Answers(stream.header, keep, names)
+        writer = PredictionWriter(stream.header, keep, names)
         width = len(classes) + (len(used) if explain else 0)
-        for _ in reader.feed(stream, answer, every=_CELLS_AT_ONCE // width + 1):
+        for _ in reader.feed(stream, predict_chunk, every=_CELLS_AT_ONCE // width + 1):
             pass

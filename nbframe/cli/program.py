@@ -1,4 +1,4 @@
-"""What holds for every command: lazy loading, plain warnings, and errors as one message."""
+"""Behaviour that all commands share: lazy loading, one-line warnings, and error messages."""
 
 import gc
 import os
@@ -25,10 +25,10 @@ class Program(click.Group):
     """The group of all commands."""
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
-        """Run as a process of its own, which may change the interpreter's settings."""
-        # Imports make many objects and no garbage, so collecting during them or at exit is waste.
+        """Run as the main program of a process, so changing the interpreter's settings is safe."""
+        # Imports make many objects and no garbage, so collecting it would only waste time.
         gc.set_threshold(100_000)
-        # Our products are small, and an idle BLAS thread spins on a core that the reader needs.
+        # Our matrices are small, and an idle BLAS thread would take a core from the file reader.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         if sys.stdout is None or sys.stderr is None:  # The caller has closed it.
             nowhere = open(os.devnull, "w")  # noqa: SIM115
@@ -40,6 +40,14 @@ class Program(click.Group):
         finally:
             gc.freeze()
             _drop_unwritable_output()
+
+    def main(self, args: Any = None, *arguments: Any, **options: Any) -> Any:
+        """Run a command. On Windows, click would expand wildcards even in `--missing "*"`."""
+        if args is None:
+            args = sys.argv[1:]
+            if os.name == "nt":  # Its shells do not expand the home folder either.
+                args = [os.path.expanduser(a) if a[:2] in ("~/", "~\\") else a for a in args]
+        return super().main(args, *arguments, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return COMMANDS
@@ -73,7 +81,7 @@ def _plain_errors() -> Iterator[None]:
         error.exit_code = 1  # type: ignore[misc]
         raise
     except BrokenPipeError:
-        raise  # The reader has seen enough, and click ends quietly.
+        raise  # The program that reads our output has ended. click exits quietly.
     except KeyboardInterrupt:
         note("Interrupted.")
         raise click.exceptions.Exit(128 + signal.SIGINT) from None
@@ -99,7 +107,7 @@ def _plain_warnings() -> Iterator[None]:
 
 
 def _drop_unwritable_output() -> None:
-    """Keep Python from reporting, as it exits, a failed write that has been dealt with."""
+    """Stop Python from reporting a failed write again when it exits."""
     try:
         sys.stdout.flush()
     except OSError:

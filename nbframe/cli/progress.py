@@ -12,8 +12,8 @@ from nbframe.text import one_line
 
 
 @contextmanager
-def watched(path: str) -> Iterator[tuple[Any, Callable[[Stream], object]]]:
-    """Yield the source to read, and a function that moves the bar: by bytes, or else by rows."""
+def progress_bar(path: str) -> Iterator[tuple[Any, Callable[[Stream], object]]]:
+    """Yield the source to read, and a function to update the bar, by bytes or else by rows."""
     style = {"desc": one_line(os.path.basename(path)), "unit_scale": True, "leave": False}
     if path == "-" or not os.path.isfile(path):
         with tqdm(unit=" rows", **style) as bar:

@@ -1,4 +1,4 @@
-"""Data files, read as the options say."""
+"""Read data files according to the command-line options."""
 
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,7 +12,7 @@ from nbframe.data import Attribute, Header, Instances, Stream
 from nbframe.data.instances import Origin
 from nbframe.errors import DataError, listed, shown, warn
 from nbframe.formats import load_data, stream_data
-from nbframe.formats.source import MISSING
+from nbframe.formats.source import MISSING, GrowingFile
 from nbframe.text import counted
 
 if TYPE_CHECKING:
@@ -24,9 +24,9 @@ _BAD_ROWS_SHOWN = 10
 
 
 class Reader:
-    """Opens one command's files. As a context, it closes them and reports what was passed over.
+    """Opens one command's files. As a context, it closes them and reports what was skipped.
 
-    Given a `model`, a file is typed by its header, in place of the options and of guesses.
+    If a method is given a `model`, the columns get the kinds that they have in that model.
     """
 
     def __init__(self, options: Mapping[str, Any], progress: bool = True) -> None:
@@ -35,8 +35,9 @@ class Reader:
         self._renamings: Sequence[str] = options.get("relabel") or ()
         self._unused_renamings = dict.fromkeys(self._renamings)
         self._stdin_is_read = False
+        self._growing: tuple[str, GrowingFile] | None = None
         self._open = ExitStack()
-        self._advance: Callable[[Stream], object] = lambda stream: None
+        self._update_progress: Callable[[Stream], object] = lambda stream: None
 
     def __enter__(self) -> "Reader":
         return self
@@ -45,24 +46,44 @@ class Reader:
         self._open.close()
         if self.bad_rows:
             warn(f"skipped {counted(self.bad_rows, 'bad row')}.")
+        if self._growing and self.left_unfinished_line:
+            warn(
+                f"{self._growing[0]}: the last line has no line end, so it may be incomplete. It "
+                "is left for the next run. If it is complete, add a line end."
+            )
         if self._unused_renamings and not failure:
             warn(f"--relabel {listed(self._unused_renamings)} matches no class label.")
+
+    @property
+    def left_unfinished_line(self) -> bool:
+        """Whether a growing file ended in the middle of a line, which was therefore not read."""
+        return self._growing is not None and self._growing[1].has_unfinished_line
 
     def load(self, path: str, model: "NaiveBayes | None" = None) -> Instances:
         """Read a whole file."""
         return self._read(load_data, path, path, model)
 
-    def stream(self, path: str, model: "NaiveBayes | None" = None, live: bool = False) -> Stream:
-        """Start on a file, and be done with the one before.
+    def stream(
+        self,
+        path: str,
+        model: "NaiveBayes | None" = None,
+        live: bool = False,
+        growing: bool = False,
+    ) -> Stream:
+        """Close the previous file, and open the next one as a stream.
 
-        Unless its rows are wanted `live`, the pace of a pipe has no say in the columns' kinds.
+        With `live`, rows from a pipe are returned as they arrive, even if that leaves few rows
+        to guess the columns' kinds from. With `growing`, an unfinished last line is not read.
         """
         self._open.close()
         source: Any = path
         if self._shows_progress:
-            from nbframe.cli.progress import watched
+            from nbframe.cli.progress import progress_bar
 
-            source, self._advance = self._open.enter_context(watched(path))
+            source, self._update_progress = self._open.enter_context(progress_bar(path))
+        if growing:
+            source = GrowingFile(getattr(sys.stdin, "buffer", sys.stdin) if path == "-" else source)
+            self._growing = path, source
         read = partial(stream_data, patient=not (live or model))
         stream = self._open.enter_context(self._read(read, source, path, model))
         if self.options.get("skip_bad_rows"):
@@ -72,19 +93,19 @@ class Reader:
     def feed(
         self, stream: Stream, step: Callable[[Instances, int], T], every: int | None = None
     ) -> Iterator[T]:
-        """Do as `feeding.feed`, with the class relabelled and the progress shown."""
+        """Call `step` on each run of good rows, after --relabel, and update the progress bar."""
         for result in feed(stream, lambda rows, at: step(self.relabelled(rows), at), every):
-            self._advance(stream)
+            self._update_progress(stream)
             yield result
 
     def no_rows(self, stream: Stream, path: str) -> Instances:
-        """Return an empty table with the stream's present header, relabelled."""
+        """Return an empty table with the stream's current header, relabelled."""
         table = Instances.concatenate(stream.header, [])
         table.origin = Origin(path, table.weights.astype(int))
         return self.relabelled(table)
 
     def relabelled(self, data: Instances) -> Instances:
-        """Apply --relabel. The labels themselves show which = divides OLD from NEW."""
+        """Apply --relabel. If OLD=NEW has several =, split where OLD is an existing label."""
         if not self._renamings or not (chosen := data.header.class_attribute):
             return data
         changes = {}
@@ -103,28 +124,28 @@ class Reader:
             if self._stdin_is_read or sys.stdin is None:
                 raise DataError("standard input (-) is closed, or is named twice.")
             self._stdin_is_read = True
-        form = {
+        file_options = {
             "names": options["names"],
             "missing": (*MISSING, *options["missing"]),
             "encoding": options["encoding"],
         }
         if model:
-            self._require_kinds(model.header, "the model")
-            return read(source, header=_ignored_as_text(model), **form)
+            self._refuse_contradicting_options(model.header, "the model")
+            return read(source, header=_ignored_as_text(model), **file_options)
         chosen = -1 if options["class_name"] is None else options["class_name"]
-        with self._offering_no_class():
+        with self._suggesting_no_class():
             chosen = None if options.get("no_class") else chosen
             data: Any = read(
-                source, chosen, nominal=options["nominal"], string=options["string"], **form
+                source, chosen, nominal=options["nominal"], string=options["string"], **file_options
             )
         self._open.callback(getattr(data, "close", lambda: None))
-        self._require_kinds(data.header, path)
-        self._require_csv_options_obeyed(data.header, path)
+        self._refuse_contradicting_options(data.header, path)
+        self._refuse_csv_options_for_arff(data.header, path)
         result: T = data
         return result
 
     @contextmanager
-    def _offering_no_class(self) -> Iterator[None]:
+    def _suggesting_no_class(self) -> Iterator[None]:
         try:
             yield
         except DataError as error:
@@ -132,8 +153,8 @@ class Reader:
                 error.add_note("If there is no class, add --no-class.")
             raise
 
-    def _require_kinds(self, header: Header, owner: str) -> None:
-        """Refuse options that a model or an ARFF header overrules."""
+    def _refuse_contradicting_options(self, header: Header, owner: str) -> None:
+        """Refuse options that contradict a model or an ARFF header."""
         wanted, chosen = self.options["class_name"], header.class_attribute
         if wanted is not None and (not chosen or chosen.name != wanted):
             has = f"the class {shown(chosen.name)}" if chosen else "no class"
@@ -146,7 +167,7 @@ class Reader:
                         f"--{kind} cannot change: it is for new CSV data."
                     )
 
-    def _require_csv_options_obeyed(self, header: Header, path: str) -> None:
+    def _refuse_csv_options_for_arff(self, header: Header, path: str) -> None:
         names, marks = self.options["names"], set(self.options["missing"])
         if names and len(set(names) - header.positions.keys()) == len(names):
             raise DataError(f"{path} declares its own names, and --names is for CSV.")
@@ -166,7 +187,7 @@ class Reader:
 
 
 def _ignored_as_text(model: "NaiveBayes") -> Header:
-    """No value in an ignored column is then an error, and --keep gives IDs as they are written."""
+    """Read ignored columns as text, so that no value is an error and --keep preserves IDs."""
     header = model.header
     names = header.positions.keys() & model.options.ignore
     return header.replace({header.positions[name]: Attribute(name, "string") for name in names})

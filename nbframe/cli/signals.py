@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM as an exception that comes only where the model is whole."""
+"""Turn Ctrl-C and SIGTERM into an exception that is never raised in the middle of an update."""
 
 import signal
 from typing import Any, Self
@@ -12,17 +12,18 @@ class Stopped(BaseException):
 
 
 class Signals:
-    """While this is entered, signals wait until they are allowed to raise `Stopped`."""
+    """A context that catches signals, and raises `Stopped` only where that is allowed."""
 
     def __init__(self) -> None:
         #: The number of the first signal, or 0.
         self.received = 0
-        #: A signal raises if it is the one with this count, or later. None holds them all.
+        #: `Stopped` is raised once this many signals have come. None delays all signals.
         self._limit: int | None = None
         self._count = 0
 
     def __enter__(self) -> Self:
-        numbers = [signal.SIGINT, signal.SIGTERM, *([_ALARM] if _ALARM else [])]
+        names = ("SIGINT", "SIGTERM", "SIGALRM", "SIGBREAK")  # The last is Windows' Ctrl-Break.
+        numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
         hangup = getattr(signal, "SIGHUP", None)
         if hangup and signal.getsignal(hangup) != signal.SIG_IGN:  # nohup ignores it.
             numbers.append(hangup)
@@ -38,21 +39,21 @@ class Signals:
             signal.signal(number, handler)
 
     def hold(self) -> None:
-        """Make signals wait, as while the model changes or is saved."""
+        """Delay signals, for example while the model is updated or saved."""
         self._limit = None
 
     def allow(self) -> None:
-        """Raise `Stopped` for a signal that has waited, and for any that comes."""
+        """Raise `Stopped` now if a signal was delayed, and otherwise as soon as one comes."""
         self._limit = 1
         self._stop_if_due()
 
     def allow_if_stuck(self) -> None:
-        """Give the work in hand, such as writing to a pipe, a moment to finish after a signal."""
+        """After a signal, give the current work, such as writing to a pipe, a second to finish."""
         self._limit = max(self._count, 1) + 1
 
     def _handle(self, number: int, frame: Any) -> None:
         self.received, self._count = self.received or number, self._count + 1
-        if _ALARM:  # It repeats the signal, until the program has stopped.
+        if _ALARM:  # The alarm repeats the signal until the program has stopped.
             signal.alarm(_GRACE_SECONDS)
         self._stop_if_due()
 

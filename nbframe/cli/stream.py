@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from nbframe.cli.files import check_target, locked_model
+from nbframe.cli.files import check_target, is_standard_output, locked_model, require_file
 from nbframe.cli.options import (
     bad_rows_option,
     data_options,
@@ -31,14 +31,18 @@ from nbframe.errors import shown
     "--skip",
     metavar="N|saved",
     callback=number_or("saved", int),
-    help="Pass over the first N rows, or as many as the model's last stream got through.",
+    help="Skip the first N rows, or as many as the model's last stream has read.",
 )
 @bad_rows_option
 @click.option(
-    "--predictions", is_flag=True, help="Answer each row as CSV; the figures go to standard error."
+    "--predictions",
+    is_flag=True,
+    help="Print predictions as CSV, and the figures on standard error.",
 )
 @keep_option
-@click.option("--window", default=1000, metavar="N", show_default=True, help="The recent rows.")
+@click.option(
+    "--window", default=1000, metavar="N", show_default=True, help="Rows that count as recent."
+)
 @click.option("--curve", metavar="FILE.csv", help="Write the learning curve.")
 @json_option
 @model_options
@@ -60,7 +64,8 @@ def stream(
 
     A row whose class is ? is predicted and not learned. With --model, the model is saved at the
     end, on Ctrl-C and SIGTERM, and when a bad row stops the stream. It records how far the stream
-    got, so that --skip learns no row twice.
+    got, so that --skip learns no row twice. With --skip saved, a last line without a line
+    end is left for the next run.
 
     \b
     Examples:
@@ -70,13 +75,17 @@ def stream(
     """
     from nbframe.cli.models import new_model, require_same_settings
     from nbframe.cli.reading import Reader
-    from nbframe.cli.session import Session, save_curve
+    from nbframe.cli.stream_run import StreamRun
 
     if path is None and (checkpoint_every or skip == "saved"):
         raise click.UsageError("--checkpoint-every and --skip saved need --model MODEL.")
     if keep and not predictions:
         raise click.UsageError("--keep needs --predictions.")
+    if path is not None:
+        require_file(path)
     if curve is not None:
+        if predictions and is_standard_output(curve):
+            raise click.UsageError("--curve and --predictions cannot both use standard output.")
         check_target(curve, [data, path], "learning curve")
     reader = Reader(options, progress=not (predictions and sys.stdout.isatty()))
     with nullcontext() if path is None else locked_model(path, [data]), reader:
@@ -88,26 +97,27 @@ def stream(
         else:
             model = new_model(options)
         recorded = model.stream_position if model.is_built else 0
-        rows = reader.stream(data, model if model.is_built else None, live=True)
+        growing = skip == "saved"  # A later run goes on in this file, and reads the rest of it.
+        rows = reader.stream(data, model if model.is_built else None, live=True, growing=growing)
         start = recorded if skip == "saved" else int(skip or 0)
         if recorded and start != recorded:
             note(
                 f"{path} got to row {recorded} of its last stream; this starts at row {start + 1}."
             )
-        session = Session(model, path, reader, reader.no_rows(rows, data).header, window)
+        run = StreamRun(model, path, reader, reader.no_rows(rows, data).header, window)
         if predictions:
-            session.answer(rows.header, keep)
+            run.write_predictions(rows.header, keep)
         try:
-            signal = session.run(rows, start, checkpoint_every)
+            signal = run.run(rows, start, checkpoint_every)
         finally:
-            if curve is not None and session.prequential.rows:
-                save_curve(session.prequential.result().curve, curve)
-    result = session.prequential.result()
+            if curve is not None and run.prequential.rows:
+                run.save_curve(curve)
+    result = run.prequential.result()
     extra = {"bad_rows": reader.bad_rows, "stream_position": model.stream_position}
     figures = result if result.total else f"No row had a class {shown(result.class_name)} to score."
     (note if predictions else say)(json_text(result.to_dict() | extra) if as_json else figures)
     if signal:
-        note(f"Stopped. {session.state()}".strip())
+        note(f"Stopped. {run.saved_state()}".strip())
         raise click.exceptions.Exit(128 + signal)
     if path is not None:
-        (note if predictions or as_json else say)(f"\n{session.state()}")
+        (note if predictions or as_json else say)(f"\n{run.saved_state()}")

@@ -8,16 +8,17 @@ from nbframe.cli.files import locked_model
 from nbframe.cli.options import (
     bad_rows_option,
     data_options,
+    expand_wildcards,
     model_options,
     output_option,
     relabel_option,
 )
-from nbframe.cli.output import say
+from nbframe.cli.output import say_saved
 from nbframe.text import counted
 
 
 @click.command()
-@click.argument("data", nargs=-1, required=True)
+@click.argument("data", nargs=-1, required=True, callback=expand_wildcards)
 @output_option
 @model_options
 @data_options
@@ -41,4 +42,4 @@ def train(data: tuple[str, ...], output: str, **options: Any) -> None:
     model = new_model(options)
     with locked_model(output, data), learning.then_saved(model, output), Reader(options) as reader:
         rows = learning.build(model, reader, data)
-    say(f"Read {counted(rows, 'row')}. {saved_text(model, output)}")
+    say_saved(f"Read {counted(rows, 'row')}. {saved_text(model, output)}")

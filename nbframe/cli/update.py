@@ -5,23 +5,29 @@ from typing import Any
 import click
 
 from nbframe.cli.files import locked_model
-from nbframe.cli.options import bad_rows_option, data_options, plugin_option, relabel_option
-from nbframe.cli.output import say
+from nbframe.cli.options import (
+    bad_rows_option,
+    data_options,
+    expand_wildcards,
+    plugin_option,
+    relabel_option,
+)
+from nbframe.cli.output import say_saved
 from nbframe.errors import listed
 from nbframe.text import counted
 
 
 @click.command()
 @click.argument("path", metavar="MODEL")
-@click.argument("data", nargs=-1, required=True)
+@click.argument("data", nargs=-1, required=True, callback=expand_wildcards)
 @plugin_option
 @data_options
 @relabel_option
 @bad_rows_option
 def update(path: str, data: tuple[str, ...], **options: Any) -> None:
-    """Teach a saved model more rows.
+    """Train a saved model on more rows.
 
-    The model keeps its settings, and takes in new labels and classes. If anything fails, the
+    The model keeps its settings, and accepts new labels and classes. If anything fails, the
     model file stays as it was.
 
     \b
@@ -38,6 +44,6 @@ def update(path: str, data: tuple[str, ...], **options: Any) -> None:
         known = len(model.classes)
         with learning.then_saved(model, path), Reader(options) as reader:
             rows = learning.update(model, reader, data)
-    say(f"Read {counted(rows, 'row')}. {saved_text(model, path)}")
+    say_saved(f"Read {counted(rows, 'row')}. {saved_text(model, path)}")
     if new := model.classes[known:]:
-        say(f"New classes: {listed(new)}.")
+        say_saved(f"New classes: {listed(new)}.")

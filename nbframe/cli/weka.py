@@ -6,11 +6,12 @@ from typing import Any
 import click
 
 from nbframe.cli.files import locked_model
+from nbframe.cli.output import echo
 from nbframe.errors import shown
 
 
 class _WekaCommand(click.Command):
-    """Reads flags whole, as Weka does: click would take -toggle for -t with the value "oggle"."""
+    """Matches whole flags, as Weka does. click would read -toggle as -t with the value "oggle"."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
@@ -38,7 +39,7 @@ class _WekaCommand(click.Command):
 @click.option("-s", "seed", type=int, default=1, metavar="N", help="The seed; 1 by default.")
 @click.option("-K", "kernel", is_flag=True, help="Use kernels for numeric attributes.")
 @click.option("-D", "discretize", is_flag=True, help="Cut numeric attributes into bins.")
-@click.option("--updateable", is_flag=True, help="Be NaiveBayesUpdateable.")
+@click.option("--updateable", is_flag=True, help="Act as NaiveBayesUpdateable.")
 @click.option("-no-cv", "no_cv", is_flag=True, help="Do not cross-validate.")
 @click.option(
     "-split-percentage",
@@ -51,15 +52,15 @@ class _WekaCommand(click.Command):
 @click.option("-o", "no_model", is_flag=True, help="Do not print the model.")
 @click.option("-v", "no_training_figures", is_flag=True, help="Do not test on the training rows.")
 @click.option("-p", "predictions", metavar="0", help="Print only the predictions.")
-@click.option("-distribution", "distribution", is_flag=True, help="With -p 0, every probability.")
+@click.option("-distribution", "distribution", is_flag=True, help="With -p 0, print all classes.")
 @click.option("-d", "save", metavar="MODEL", help="Save the model, in nbframe's format.")
 @click.option("-l", "load", metavar="MODEL", help="Load a model that -d saved.")
 def weka(**flags: Any) -> None:
     """Print Weka's exact figures, from Weka's flags."""
-    from nbframe.weka.run import Run
+    from nbframe.weka.run import WekaRun
 
-    run = Run(**flags)
+    run = WekaRun(**flags)
     inputs = [path for path in (run.train, run.test) if path]
     with nullcontext() if run.save is None else locked_model(run.save, inputs):
         for text in run.report():
-            click.echo(text, nl=False)
+            echo(text)

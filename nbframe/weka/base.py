@@ -1,4 +1,4 @@
-"""What Weka's estimators have in common."""
+"""Base classes and helpers for Weka's estimators."""
 
 import math
 from typing import Any, Self
@@ -12,8 +12,8 @@ from nbframe.estimators.base import Estimator
 DEFAULT_PRECISION = 0.01
 
 
-class ArrayEstimator(Estimator):
-    """Writes its formulas once, in `add_values` and `probabilities`."""
+class WekaEstimator(Estimator):
+    """Derives the single-value methods from a subclass's `add_values` and `probabilities`."""
 
     def add_value(self, value: Any, weight: float = 1.0) -> None:
         self.add_values(np.array([value]), np.array([weight], np.float64))
@@ -22,14 +22,14 @@ class ArrayEstimator(Estimator):
         return float(self.probabilities(np.array([value]))[0])
 
 
-class RoundingEstimator(ArrayEstimator):
+class RoundingEstimator(WekaEstimator):
     """Rounds every value to a multiple of `precision`.
 
     Unless that is given, it is the mean gap between the training column's distinct values in a
     batch build, and otherwise 0.01.
     """
 
-    # A density that is constant over each step, and whose upper tail is cut off.
+    # The density does not integrate to 1: it is constant over each step, and loses its upper tail.
     normalized = False
     least_precision = 0.0
 
@@ -49,7 +49,7 @@ class RoundingEstimator(ArrayEstimator):
         return self
 
     def rounded(self, values: Array) -> Floats:
-        """Return the nearest multiples of the precision; a half goes to the even one."""
+        """Return the nearest multiples of the precision; a tie is rounded to the even one."""
         multiples: Floats = np.rint(np.asarray(values, np.float64) / self.precision)
         return multiples * self.precision
 
@@ -62,7 +62,7 @@ class RoundingEstimator(ArrayEstimator):
 def normal_mass(distances: Floats, precision: float, deviation: float) -> Floats:
     """Return a normal distribution's mass within half a step of each distance from its mean.
 
-    Weka's predictions rest on this very subtraction, which gives 0 from 8.3 deviations up.
+    To match Weka, this must be this exact subtraction, which gives 0 above 8.3 deviations.
     """
     from scipy.special import ndtr
 

@@ -72,7 +72,7 @@ class NaiveBayes(core.NaiveBayes):
         if reads_columns and isinstance(data, Stream):
             data = data.read()
         if reads_columns and isinstance(data, Instances):
-            data = _with_weightless_rows(data)
+            data = _with_zero_weights_raised(data)
         super().build_classifier(data)
         self._read_columns = reads_columns and data is not header
         return self
@@ -110,7 +110,7 @@ class NaiveBayes(core.NaiveBayes):
         for _, probabilities in evidence.probabilities():
             products *= np.maximum(probabilities, _FLOOR)
             _rescale(products)
-        # Class by class: np.sum adds in another order, which could undo a tie.
+        # Add class by class: np.sum uses another order, which could break a tie differently.
         products /= sum(products)
         with np.errstate(divide="ignore"):
             return (np.log(products) if log else products).T
@@ -125,14 +125,14 @@ class NaiveBayes(core.NaiveBayes):
     def merge(self, other: core.NaiveBayes) -> Self:
         for model in (self, other):
             if isinstance(model, NaiveBayes):
-                model._require_no_columns_read("merging")
+                model._refuse_after_batch_build("merging")
         return super().merge(other)
 
     def unlearn(self, data: Row | Rows, weight: float = 1.0) -> Self:
-        self._require_no_columns_read("unlearning")
+        self._refuse_after_batch_build("unlearning")
         return super().unlearn(data, weight)
 
-    def _require_no_columns_read(self, job: str) -> None:
+    def _refuse_after_batch_build(self, job: str) -> None:
         if self._read_columns and self.is_built:
             raise DataError(
                 f"{job} cannot be exact: Weka's batch build takes each numeric attribute's "
@@ -146,7 +146,7 @@ def _rescale(products: Floats) -> None:
     largest = products.max(axis=0)
     if largest.min(initial=1) < _FLOOR:
         products *= np.where(largest < _FLOOR, 1e75, 1.0)
-    # Weka goes on to infinity, and then has no answer. A power of two changes no digit.
+    # Weka would overflow here, and give no answer. Scaling by a power of two loses no precision.
     if largest.max(initial=1) > 1e230:
         products *= np.where(largest > 1e230, 2.0**-256, 1.0)
 
@@ -161,10 +161,10 @@ def _log_terms(evidence: Evidence) -> Iterator[tuple[str, Floats]]:
         _rescale(products)
 
 
-def _with_weightless_rows(data: Instances) -> Instances:
-    """Weka takes precision and cuts from rows of weight 0 too.
+def _with_zero_weights_raised(data: Instances) -> Instances:
+    """Give rows of weight 0 a negligible weight, so that they reach `for_column`.
 
-    With a weight that is negligible, they reach `for_column`, and are still not learned.
+    Weka uses such rows to choose the precision and the cuts. They are still not learned.
     """
     weights = np.where(data.weights == 0, NEGLIGIBLE / 2, data.weights)
     return Instances(data.header, data.matrix, data.columns, weights, data.origin)

@@ -14,10 +14,10 @@ def _rounded(number: Decimal, places: int) -> str:
     return f"{_HALF_UP.quantize(number, Decimal(1).scaleb(-places)):f}"
 
 
-def short(number: float, places: int) -> str:
-    """Round to at most so many places; an exact half goes away from zero.
+def rounded_text(number: float, places: int) -> str:
+    """Round to at most `places` decimals. An exact half is rounded away from zero.
 
-    >>> short(0.625, 2), short(3.0, 4)
+    >>> rounded_text(0.625, 2), rounded_text(3.0, 4)
     ('0.63', '3')
     """
     if not math.isfinite(number):
@@ -27,16 +27,16 @@ def short(number: float, places: int) -> str:
     return text.rstrip("0").rstrip(".") if places else text
 
 
-def in_column(number: float, width: int, places: int) -> str:
-    """Do as `short`, with the decimal point at a fixed place in the width, if it fits."""
-    text = short(number, places)
+def aligned_text(number: float, width: int, places: int) -> str:
+    """Round like `rounded_text`, and pad to `width` so that the decimal points line up."""
+    text = rounded_text(number, places)
     whole, point, fraction = text.partition(".")
     room = width - places - (places > 0)
     return text if len(whole) > room else (whole.rjust(room) + point + fraction).ljust(width)
 
 
-def fixed(number: float, places: int) -> str:
-    """Round the shortest decimal form to exactly so many places, with ? for NaN."""
+def fixed_text(number: float, places: int) -> str:
+    """Round the shortest decimal form to exactly `places` decimals, with ? for NaN."""
     return _rounded(Decimal(repr(float(number))), places) if number == number else "?"
 
 
@@ -56,7 +56,7 @@ def java_text(number: float) -> str:
 
 
 def quoted(label: str) -> str:
-    """Write a label as it would stand in a file that Weka saves."""
+    """Write a label as it would appear in a file that Weka saves."""
     escaped = label.translate(_ESCAPES)
     plain = escaped == label and label not in ("", "?") and not re.search("[ ,{}]", label)
     return label if plain else f"'{escaped}'"

@@ -9,10 +9,10 @@ from nbframe.data import Attribute
 from nbframe.errors import EstimatorError
 from nbframe.estimators.cuts import bin_names, cut_points
 from nbframe.estimators.tables.counts import NEGLIGIBLE, added
-from nbframe.weka.base import ArrayEstimator, sum_in_order
+from nbframe.weka.base import WekaEstimator, sum_in_order
 
 
-class DiscreteEstimator(ArrayEstimator):
+class DiscreteEstimator(WekaEstimator):
     """Labels, by their index: P(label) = count / total. With `laplace`, counts start at 1.
 
     In a model the attribute says how many labels there are. On its own it has `labels` of them,
@@ -66,12 +66,12 @@ class DiscreteEstimator(ArrayEstimator):
     def merge(self, other: Self) -> None:
         self._grow(len(other.counts))
         change = np.pad(other.counts - other.start, (0, len(self.counts) - len(other.counts)))
-        self._keep(added(self.counts - self.start, change, 0))
+        self._set_learned_counts(added(self.counts - self.start, change, 0))
 
     def scale(self, factor: float) -> None:
-        self._keep((self.counts - self.start) * factor)
+        self._set_learned_counts((self.counts - self.start) * factor)
 
-    def _keep(self, learned: Floats) -> None:
+    def _set_learned_counts(self, learned: Floats) -> None:
         self.counts = learned + self.start
         self.total = float(self.counts.sum())
 
@@ -82,7 +82,7 @@ class DiscreteEstimator(ArrayEstimator):
 class DiscretizedEstimator(DiscreteEstimator):
     """Laplace counts of numbers in bins, which a batch build cuts by Fayyad and Irani's method.
 
-    A value equal to one of the `cuts` goes left. Without a training column there is one bin.
+    A value equal to one of the `cuts` is in the lower bin. Without training rows there is one bin.
 
     >>> bins = DiscretizedEstimator().for_column([1.0, 3.0] * 8, [0, 1] * 8, [1.0] * 16)
     >>> bins.add_value(2.0)

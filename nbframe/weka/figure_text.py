@@ -8,8 +8,8 @@ import numpy as np
 
 from nbframe.arrays import Floats
 from nbframe.evaluation.metrics import ratio
-from nbframe.weka.digits import fixed, in_column, quoted, short
-from nbframe.weka.figures import Figures, Trial
+from nbframe.weka.digits import aligned_text, fixed_text, quoted, rounded_text
+from nbframe.weka.figures import Figures, Predictions
 
 
 def figure_text(title: str, figures: Figures, classes: Sequence[str], relative: bool) -> str:
@@ -28,11 +28,11 @@ def _section(title: str, lines: Iterator[str]) -> str:
 
 def _summary(figures: Figures, relative: bool) -> Iterator[str]:
     def line(name: str, number: float, indent: int = 35) -> str:
-        return name.ljust(indent) + in_column(number, 12, 4)
+        return name.ljust(indent) + aligned_text(number, 12, 4)
 
     if figures.total > 0:
         for name, count in (("Correctly", figures.correct), ("Incorrectly", figures.incorrect)):
-            share = in_column(float(ratio(100 * count, figures.total)), 12, 4)
+            share = aligned_text(float(ratio(100 * count, figures.total)), 12, 4)
             yield f"{line(f'{name} Classified Instances', count)}     {share} %"
         yield line("Kappa statistic", figures.kappa)
         yield line("Mean absolute error", figures.errors[0])
@@ -53,7 +53,9 @@ def _by_class(figures: Figures, classes: Sequence[str]) -> Iterator[str]:
     def line(start: str, cells: Sequence[str], end: str) -> str:
         return start.ljust(17) + "".join(map(str.ljust, cells, widths)) + end
 
-    rows = [[fixed(number, 3) for number in row] for row in zip(*columns.values(), strict=True)]
+    rows = [
+        [fixed_text(number, 3) for number in row] for row in zip(*columns.values(), strict=True)
+    ]
     yield line("", list(columns), "Class")
     for label, row in zip(classes, rows, strict=False):
         yield line("", row, label)
@@ -61,19 +63,19 @@ def _by_class(figures: Figures, classes: Sequence[str]) -> Iterator[str]:
 
 
 def _confusion(matrix: Floats, classes: Sequence[str]) -> Iterator[str]:
-    # Only a fraction that rounds down makes Weka show decimals.
+    # Weka shows decimals only if some count has a fraction that rounds down.
     places = 2 if (matrix - np.rint(matrix) >= 0.01).any() else 0
     room = places and places + 1
     digits = math.log(matrix.max()) / math.log(10) + room if matrix.any() else 0
     width = 1 + max(int(digits), int(math.log(len(classes)) / math.log(26)))
-    heads = (_letters(index, width - room) + " " * room for index in range(len(classes)))
+    heads = (_class_letters(index, width - room) + " " * room for index in range(len(classes)))
     yield f" {' '.join(heads)}   <-- classified as"
     for index, (label, row) in enumerate(zip(classes, matrix.tolist(), strict=True)):
-        counts = " ".join(in_column(count, width, places) for count in row)
-        yield f" {counts} | {_letters(index, width)} = {label}"
+        counts = " ".join(aligned_text(count, width, places) for count in row)
+        yield f" {counts} | {_class_letters(index, width)} = {label}"
 
 
-def _letters(index: int, width: int) -> str:
+def _class_letters(index: int, width: int) -> str:
     """Name a class a, b, ... z, aa, ab, ..., in exactly this width."""
     name = ""
     while index >= 0 and len(name) < width:
@@ -82,25 +84,31 @@ def _letters(index: int, width: int) -> str:
 
 
 def prediction_text(
-    title: str, trials: Sequence[Trial], classes: Sequence[str], distribution: bool
+    title: str, predictions: Sequence[Predictions], classes: Sequence[str], distribution: bool
 ) -> str:
-    """List each row's actual and predicted class. Rows are numbered from 1 in each trial."""
-    return _section(title, _predictions(trials, classes, distribution))
+    """List each row's actual and predicted class. Rows are numbered from 1 in each fold."""
+    return _section(title, _prediction_lines(predictions, classes, distribution))
 
 
-def _predictions(trials: Sequence[Trial], classes: Sequence[str], whole: bool) -> Iterator[str]:
-    yield f"    inst#     actual  predicted error {'distribution' if whole else 'prediction'}"
-    predictions = [f"{number}:{label}" for number, label in enumerate(classes, 1)]
-    truths = [*(f"{number}:{quoted(label)}" for number, label in enumerate(classes, 1)), "1:?"]
-    for trial in trials:
-        rows = zip(trial.actual.tolist(), trial.probabilities, strict=True)
+def _prediction_lines(
+    predictions: Sequence[Predictions], classes: Sequence[str], distribution: bool
+) -> Iterator[str]:
+    last_column = "distribution" if distribution else "prediction"
+    yield f"    inst#     actual  predicted error {last_column}"
+    predicted_labels = [f"{number}:{label}" for number, label in enumerate(classes, 1)]
+    actual_labels = [
+        *(f"{number}:{quoted(label)}" for number, label in enumerate(classes, 1)),
+        "1:?",
+    ]
+    for fold in predictions:
+        rows = zip(fold.actual.tolist(), fold.probabilities, strict=True)
         for number, (actual, probabilities) in enumerate(rows, 1):
             best = int(probabilities.argmax())
-            if whole:
-                shares = [short(share, 3) for share in probabilities.tolist()]
+            if distribution:
+                shares = [rounded_text(share, 3) for share in probabilities.tolist()]
                 shares[best] = f"*{shares[best]}"
             else:
-                shares = [short(probabilities[best], 3)]
+                shares = [rounded_text(probabilities[best], 3)]
             error = "   " if actual in (best, -1) else "  +"
-            labels = f"{truths[actual]:>10} {predictions[best]:>10}"
+            labels = f"{actual_labels[actual]:>10} {predicted_labels[best]:>10}"
             yield f"{number:9} {labels} {error}   {','.join(shares)} "

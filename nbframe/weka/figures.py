@@ -14,7 +14,7 @@ from nbframe.evaluation.metrics import confusion, ranked_counts, ratio, roc_area
 from nbframe.weka.classifier import NaiveBayes
 
 
-class Trial(NamedTuple):
+class Predictions(NamedTuple):
     """One model's predictions for one test table or fold. A missing class is -1."""
 
     probabilities: Floats
@@ -24,7 +24,7 @@ class Trial(NamedTuple):
     prior: Floats
 
     @classmethod
-    def of(cls, model: NaiveBayes, test: Instances, train: Instances | None) -> "Trial":
+    def of(cls, model: NaiveBayes, test: Instances, train: Instances | None) -> "Predictions":
         """Predict the test rows. The training rows of a loaded model are unknown."""
         classes, name = model.classes, model.learner.schema.class_name
         actual, unseen = actual_classes(test, name, classes)
@@ -35,20 +35,22 @@ class Trial(NamedTuple):
             )
         counts = np.ones(len(classes))
         if train is not None:
-            taught = actual_classes(train, name, classes)[0]
-            counts += np.bincount(taught + 1, train.weights, len(classes) + 1)[1 : len(classes) + 1]
+            training_classes = actual_classes(train, name, classes)[0]
+            counts += np.bincount(training_classes + 1, train.weights, len(classes) + 1)[
+                1 : len(classes) + 1
+            ]
         prior = counts / counts.sum()
         return cls(model.distributions_for_instances(test), actual, test.weights, prior)
 
 
 class Figures:
-    """Weka's figures for one trial, or for all folds together. 0 / 0 is NaN."""
+    """Weka's figures for one test table, or for all folds together. 0 / 0 is NaN."""
 
-    def __init__(self, trials: Sequence[Trial]) -> None:
-        self.trials = trials
-        self.probabilities = np.concatenate([trial.probabilities for trial in trials])
-        self.actual = np.concatenate([trial.actual for trial in trials])
-        self.weights = np.concatenate([trial.weights for trial in trials])
+    def __init__(self, predictions: Sequence[Predictions]) -> None:
+        self.predictions = predictions
+        self.probabilities = np.concatenate([fold.probabilities for fold in predictions])
+        self.actual = np.concatenate([fold.actual for fold in predictions])
+        self.weights = np.concatenate([fold.weights for fold in predictions])
         known, predicted = self.actual >= 0, self.probabilities.argmax(axis=1)
         classes = self.probabilities.shape[1]
         self.matrix = confusion(predicted, self.actual, self.weights * known, classes)
@@ -65,18 +67,18 @@ class Figures:
     @cached_property
     def errors(self) -> Floats:
         """The mean absolute and the root mean squared error."""
-        return self._errors([trial.probabilities for trial in self.trials])
+        return self._errors([fold.probabilities for fold in self.predictions])
 
     @property
     def relative_errors(self) -> Floats:
-        """The same, in percent of the errors of predicting the training rows' class shares."""
-        return ratio(100 * self.errors, self._errors([trial.prior for trial in self.trials]))
+        """Both errors as percentages of a baseline that predicts the training class shares."""
+        return ratio(100 * self.errors, self._errors([fold.prior for fold in self.predictions]))
 
-    def _errors(self, predictions: list[Floats]) -> Floats:
+    def _errors(self, per_fold: list[Floats]) -> Floats:
         sums, classes = np.zeros(2), len(self.matrix)
-        for trial, predicted in zip(self.trials, predictions, strict=True):
-            misses = np.abs(predicted - (trial.actual[:, None] == np.arange(classes)))
-            weights = trial.weights * (trial.actual >= 0)
+        for fold, predicted in zip(self.predictions, per_fold, strict=True):
+            misses = np.abs(predicted - (fold.actual[:, None] == np.arange(classes)))
+            weights = fold.weights * (fold.actual >= 0)
             sums += [(weights @ misses).sum(), (weights @ misses**2).sum()]
         return ratio(sums, classes * self.total) ** [1, 0.5]
 
@@ -84,26 +86,37 @@ class Figures:
         """Return each figure for every class, then their average weighted by actual class."""
         matrix, others = self.matrix, 1 - np.eye(len(self.matrix))
         hits, wrong = matrix.diagonal(), matrix * others
-        false_alarms, missed = wrong.sum(axis=0), wrong.sum(axis=1)
-        rejected = (others * (others @ matrix)).sum(axis=1)
-        actual, predicted = hits + missed, hits + false_alarms
+        false_positives, false_negatives = wrong.sum(axis=0), wrong.sum(axis=1)
+        true_negatives = (others * (others @ matrix)).sum(axis=1)
+        actual, predicted = hits + false_negatives, hits + false_positives
         recall, precision = ratio(hits, actual), ratio(hits, predicted)
-        either = precision + recall
-        spread = np.sqrt(predicted * actual * (rejected + false_alarms) * (rejected + missed))
+        precision_plus_recall = precision + recall
+        mcc_denominator = np.sqrt(
+            predicted
+            * actual
+            * (true_negatives + false_positives)
+            * (true_negatives + false_negatives)
+        )
         areas = np.array([self._areas(index) for index in range(len(matrix))])
         figures = {
             "TP Rate": recall,
-            "FP Rate": ratio(false_alarms, false_alarms + rejected),
+            "FP Rate": ratio(false_positives, false_positives + true_negatives),
             "Precision": precision,
             "Recall": recall,
-            "F-Measure": np.where(either == 0, 0.0, ratio(2 * precision * recall, either)),
-            "MCC": ratio(hits * rejected - false_alarms * missed, spread),
+            "F-Measure": np.where(
+                precision_plus_recall == 0,
+                0.0,
+                ratio(2 * precision * recall, precision_plus_recall),
+            ),
+            "MCC": ratio(
+                hits * true_negatives - false_positives * false_negatives, mcc_denominator
+            ),
             "ROC Area": areas[:, 0],
             "PRC Area": areas[:, 1],
         }
         return {
-            name: np.append(own, ratio(sum((own * actual)[actual > 0]), sum(actual)))
-            for name, own in figures.items()
+            name: np.append(values, ratio(sum((values * actual)[actual > 0]), sum(actual)))
+            for name, values in figures.items()
         }
 
     def _areas(self, class_index: int) -> tuple[float, float]:
@@ -112,6 +125,6 @@ class Figures:
         scores = self.probabilities[:, class_index]
         hits, misses = ranked_counts(scores, positive, self.weights - positive)
         gains = ratio(hits, hits + misses)[1:] * np.diff(hits)
-        # Weightless rows at the top have no precision. Weka gets past one such threshold only.
+        # Precision is undefined while only rows of weight 0 rank on top. Weka skips one such point.
         gained = np.nansum(gains[:1]) + gains[1:].sum()
         return roc_area(hits, misses), float(ratio(gained, hits[-1]))

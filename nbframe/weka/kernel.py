@@ -47,7 +47,7 @@ class KernelEstimator(RoundingEstimator):
     def _add(self, values: Floats, weights: Floats) -> None:
         every = np.concatenate([self.centres, values])
         centres, places = np.unique(every, return_inverse=True)
-        if len(zeros := every[every == 0]):  # The first to come gives its sign, which Weka prints.
+        if len(zeros := every[every == 0]):  # Weka prints the sign of the first zero, as in -0.
             centres[centres == 0] = zeros[0]
         self.centres = centres
         self.weights = np.bincount(places, np.concatenate([self.weights, weights]))

@@ -36,18 +36,18 @@ class NormalEstimator(RoundingEstimator):
 
     def add_values(self, values: Array, weights: Floats) -> None:
         values, weights = self.rounded(values), np.asarray(weights, np.float64)
-        self._follow(
+        self._store_sums(
             running_sums(self.weight, weights),
             running_sums(self.total, values * weights),
             running_sums(self.squares, values * values * weights),
         )
 
-    def _follow(self, weight: Floats, total: Floats, squares: Floats) -> None:
-        """Go through successive sums. The last spread that is not next to nothing stands."""
+    def _store_sums(self, weight: Floats, total: Floats, squares: Floats) -> None:
+        """Store the last of the running sums, and the last deviation above 1e-10, as Weka does."""
         with np.errstate(divide="ignore", invalid="ignore"):
             spreads = np.sqrt(np.abs(squares - total / weight * total) / weight)
-        if len(telling := spreads[spreads > 1e-10]):
-            self.spread = float(telling[-1])
+        if len(usable := spreads[spreads > 1e-10]):
+            self.spread = float(usable[-1])
         self.weight, self.total, self.squares = weight.item(-1), total.item(-1), squares.item(-1)
 
     def probabilities(self, values: Array) -> Floats:
@@ -59,7 +59,7 @@ class NormalEstimator(RoundingEstimator):
         weight = added(np.array([self.weight]), np.array([other.weight]), 0)
         sums = np.array([[self.total + other.total], [self.squares + other.squares]])
         self.spread = 0.0
-        self._follow(weight, *(sums if weight[0] else np.zeros((2, 1))))
+        self._store_sums(weight, *(sums if weight[0] else np.zeros((2, 1))))
 
     def scale(self, factor: float) -> None:
         self.weight *= factor

@@ -7,11 +7,11 @@ import numpy as np
 
 from nbframe.arrays import Array, Floats
 from nbframe.estimators.tables.counts import added
-from nbframe.weka.base import ArrayEstimator, sum_in_order
+from nbframe.weka.base import WekaEstimator, sum_in_order
 
 
 @attrs.define(slots=False, eq=False)
-class PoissonEstimator(ArrayEstimator):
+class PoissonEstimator(WekaEstimator):
     """Counts: P(k) = rate^k * exp(-rate) / k!, where the rate is their plain mean.
 
     >>> calls = PoissonEstimator()

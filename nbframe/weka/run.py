@@ -1,4 +1,4 @@
-"""One run of Weka's command line: what its flags ask for, in its order and its words."""
+"""One run of `nbframe weka`: do what the flags ask, and print it as Weka does."""
 
 import math
 import time
@@ -15,16 +15,16 @@ from nbframe.evaluation.folds import shuffled, stratified_folds
 from nbframe.evaluation.holdout import actual_classes
 from nbframe.formats.any_format import load_data
 from nbframe.weka.classifier import NaiveBayes
-from nbframe.weka.digits import short
+from nbframe.weka.digits import rounded_text
 from nbframe.weka.figure_text import figure_text, prediction_text
-from nbframe.weka.figures import Figures, Trial
+from nbframe.weka.figures import Figures, Predictions
 from nbframe.weka.model_text import model_text
 
 T = TypeVar("T")
 
 
 @attrs.frozen(kw_only=True)
-class Run:
+class WekaRun:
     """The flags of `nbframe weka`, by name. `report` does the work."""
 
     train: str | None = None
@@ -47,7 +47,7 @@ class Run:
 
     def __attrs_post_init__(self) -> None:
         split, folds = self.split_percentage is not None, self.folds is not None
-        faults = {
+        conflicts = {
             "give a training file with -t, or a model with -l": not (self.train or self.load),
             "-l needs a test file, -T": self.load and not self.test,
             "-l takes -K and -D from the model": self.load and (self.kernel or self.discretize),
@@ -68,7 +68,7 @@ class Run:
             "-distribution needs -p 0": self.distribution and self.predictions is None,
             "-p is supported only as -p 0, without attributes": self.predictions not in (None, "0"),
         }
-        for message, found in faults.items():
+        for message, found in conflicts.items():
             if found:
                 raise DataError(f"{message}.")
 
@@ -83,16 +83,19 @@ class Run:
             )
         started = time.perf_counter()
         model = self._trained(loaded, train)
-        building = _took("build model", started)
+        building = _time_taken("build model", started)
         test = self._read(self.test, model) if self.test else None
         if self.save:
             model.save(self.save)
         if self.predictions is not None:
-            place, trials = self._held_out(model, train, test) or ("training data", None)
-            title = "under cross-validation" if place == "folds" else f"on {place}"
-            trials = trials or [Trial.of(model, _given(train), train)]
+            tested_on, predictions = self._held_out_predictions(model, train, test) or (
+                "training data",
+                None,
+            )
+            title = "under cross-validation" if tested_on == "folds" else f"on {tested_on}"
+            predictions = predictions or [Predictions.of(model, _not_none(train), train)]
             listing = prediction_text(
-                f"Predictions {title}", trials, model.classes, self.distribution
+                f"Predictions {title}", predictions, model.classes, self.distribution
             )
             yield f"\n\n{listing}\n"
             return
@@ -103,9 +106,11 @@ class Run:
             yield building
         if train is not None and not self.no_training_figures:
             started = time.perf_counter()
-            yield self._figures("training data", [Trial.of(model, train, train)], model, started)
+            yield self._figures(
+                "training data", [Predictions.of(model, train, train)], model, started
+            )
         started = time.perf_counter()
-        if held_out := self._held_out(model, train, test):
+        if held_out := self._held_out_predictions(model, train, test):
             yield self._figures(*held_out, model, started)
         yield "\n"
 
@@ -114,7 +119,7 @@ class Run:
         return not (self.test or self.no_cv or self.split_percentage)
 
     def _loaded(self) -> NaiveBayes:
-        model = load_model(_given(self.load))
+        model = load_model(_not_none(self.load))
         if not isinstance(model, NaiveBayes):
             raise DataError(
                 f"{self.load} holds a model with nbframe's own arithmetic, not Weka's. "
@@ -144,39 +149,45 @@ class Run:
 
     def _trained(self, loaded: NaiveBayes | None, train: Instances | None) -> NaiveBayes:
         if train is None:
-            return _given(loaded)
+            return _not_none(loaded)
         if self.updateable:
             return (loaded or self._built(train.header)).update_classifier(train)
         return self._built(train if self.discretize else _in_build_order(train))
 
-    def _held_out(
+    def _held_out_predictions(
         self, model: NaiveBayes, train: Instances | None, test: Instances | None
-    ) -> tuple[str, list[Trial]] | None:
+    ) -> tuple[str, list[Predictions]] | None:
         if test is not None:
-            return "test data", [Trial.of(model, test, train)]
-        data = _given(train)
+            return "test data", [Predictions.of(model, test, train)]
+        data = _not_none(train)
         if self.split_percentage:
             order = np.arange(len(data)) if self.preserve_order else shuffled(len(data), self.seed)
             size = math.floor(len(data) * self.split_percentage / 100 + 0.5)
-            return "test split", [self._trial(data[order[:size]], data[order[size:]])]
+            return "test split", [self._train_and_predict(data[order[:size]], data[order[size:]])]
         if self.no_cv:
             return None
         actual, _ = actual_classes(data, model.learner.schema.class_name, model.classes)
         return "folds", [
-            self._trial(data[np.delete(np.arange(len(data)), rows)], data[rows])
+            self._train_and_predict(data[np.delete(np.arange(len(data)), rows)], data[rows])
             for rows in stratified_folds(actual, self.folds or 10, self.seed)
         ]
 
-    def _trial(self, train: Instances, test: Instances) -> Trial:
-        return Trial.of(self._built(train), test, train)
+    def _train_and_predict(self, train: Instances, test: Instances) -> Predictions:
+        return Predictions.of(self._built(train), test, train)
 
-    def _figures(self, place: str, trials: list[Trial], model: NaiveBayes, started: float) -> str:
-        if place == "folds":
+    def _figures(
+        self, tested_on: str, predictions: list[Predictions], model: NaiveBayes, started: float
+    ) -> str:
+        if tested_on == "folds":
             title = "Stratified cross-validation"
-            took = _took("perform cross-validation", started) + "\n"
+            time_taken = _time_taken("perform cross-validation", started) + "\n"
         else:
-            title, took = f"Error on {place}", _took(f"test model on {place}", started)
-        return f"{took}\n{figure_text(title, Figures(trials), model.classes, bool(self.train))}"
+            title, time_taken = (
+                f"Error on {tested_on}",
+                _time_taken(f"test model on {tested_on}", started),
+            )
+        text = figure_text(title, Figures(predictions), model.classes, bool(self.train))
+        return f"{time_taken}\n{text}"
 
 
 def _in_build_order(data: Instances) -> Instances:
@@ -188,11 +199,11 @@ def _in_build_order(data: Instances) -> Instances:
     return data[np.lexsort([data.column(name) for name in numeric[-2:]])] if numeric else data
 
 
-def _took(job: str, started: float) -> str:
-    return f"\nTime taken to {job}: {short(time.perf_counter() - started, 2)} seconds\n"
+def _time_taken(job: str, started: float) -> str:
+    return f"\nTime taken to {job}: {rounded_text(time.perf_counter() - started, 2)} seconds\n"
 
 
-def _given(value: T | None) -> T:
-    """Narrow the type of what the check of the flags has made sure of."""
+def _not_none(value: T | None) -> T:
+    """Tell the type checker that the checks of the flags have ruled out None."""
     assert value is not None
     return value

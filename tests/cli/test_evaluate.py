@@ -65,9 +65,13 @@ def test_labels_that_hold_an_equals_sign():
 
 def test_report_is_written_and_may_be_replaced():
     pytest.importorskip("matplotlib")
-    write("page.html", "<!DOCTYPE html>\n<html>old")
-    run("evaluate weather.arff --report page.html")
-    assert "humidity" in Path("page.html").read_text(encoding="utf-8")
+    for name in ("iris", "weather"):
+        accuracy = json.loads(run(f"evaluate {name}.arff --json --report p.html").stdout)[
+            "accuracy"
+        ]
+        page = Path("p.html").read_text(encoding="utf-8")
+        assert f"Accuracy<strong>{accuracy:.2%}<" in page
+    assert "<td>humidity<" in page and "petal" not in page
 
 
 def test_report_without_matplotlib_is_refused_before_reading(monkeypatch):

@@ -10,28 +10,28 @@ from pyarrow import csv
 
 from nbframe.arrays import Floats, Indexes
 from nbframe.classifier.explanation import Explanation
-from nbframe.cli.output import printable
+from nbframe.cli.output import detecting_closed_pipe, printable
 from nbframe.data import Header, Instances
 from nbframe.formats.arrow import from_numpy
 from nbframe.formats.csv.writer import column_cells, csv_cell
 from nbframe.text import one_line
 
 
-class Answers:
-    """A table whose first columns are those of the data that are kept."""
+class PredictionWriter:
+    """Writes a CSV table: first the data's columns named in `keep`, then the columns `names`."""
 
     def __init__(self, header: Header, keep: Sequence[str], names: Iterable[str]) -> None:
         self._kept = list(map(header.position, keep))
         self._classes: list[str] = []
         distinct: dict[str, None] = {}
         for name in (*keep, *names):
-            while name in distinct:  # A class may be called "prediction", or as a kept column is.
+            while name in distinct:  # A class may be named "prediction", or like a kept column.
                 name += "_"
             distinct[name] = None
         _write(",".join(map(csv_cell, distinct)) + "\n")
 
     def labels(self, classes: Sequence[str], indexes: Indexes) -> list[str]:
-        """Spell the classes that have these indexes, with an empty cell for -1."""
+        """Return the class label for each index as a CSV cell. The index -1 gives an empty cell."""
         self._classes += map(csv_cell, classes[len(self._classes) :])
         cells: list[str] = np.array([*self._classes, ""], object).take(indexes).tolist()
         return cells
@@ -54,7 +54,7 @@ def number_cells(numbers: Floats) -> list[str]:
 
 
 def explanation_cells(explanation: Explanation) -> str:
-    """Write the runner-up, and the log odds against it: by attribute, largest first, then prior."""
+    """Format the runner-up and the log odds against it: largest attribute first, prior last."""
     terms = [*explanation.ranked(), ("(prior)", explanation.prior_log_odds)]
     evidence = "; ".join(f"{one_line(name)} {odds:+.6g}" for name, odds in terms)
     return f"{csv_cell(explanation.runner_up)},{csv_cell(evidence)}"
@@ -63,8 +63,9 @@ def explanation_cells(explanation: Explanation) -> str:
 def _write(text: str) -> None:
     if sys.stdout.isatty():
         text = printable(text)
-    # Past Python's buffer: what a signal leaves in there would block the exit on a full pipe.
+    # Bypass Python's buffer: after a signal, text left in it would block the exit on a full pipe.
     file: Any = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer)
     rest = memoryview(text.encode(errors="backslashreplace"))
-    while rest:
-        rest = rest[file.write(rest) or 0 :]
+    with detecting_closed_pipe():
+        while rest:
+            rest = rest[file.write(rest) or 0 :]

@@ -1,6 +1,7 @@
-"""One run of `nbframe stream`: it answers, learns, and keeps the model file whole and current."""
+"""One run of `nbframe stream`: predict each row, learn it, and save checkpoints."""
 
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,14 +14,17 @@ from nbframe.cli.signals import Signals, Stopped
 from nbframe.data import Header, Instances, Stream
 from nbframe.errors import DataError, EstimatorError, RowError, warn
 from nbframe.evaluation.online import Prequential
-from nbframe.formats.atomic import replacing
+from nbframe.formats.atomic import FileInUseError, replacing
 from nbframe.text import counted
 
 if TYPE_CHECKING:
-    from nbframe.cli.answers import Answers
+    from nbframe.cli.predictions import PredictionWriter
+
+# Waiting for a file that stays in use must not take up most of the stream's time.
+_PAUSE_AFTER_BLOCKED_CHECKPOINT_SECONDS = 30
 
 
-class Session:
+class StreamRun:
     """Feeds a stream to a model, which is saved to `path` if there is one."""
 
     def __init__(
@@ -32,13 +36,14 @@ class Session:
         self._saved_position: int | None = None
         self.prequential = Prequential(model, header, window)
         self._signals = Signals()
-        self._answers: Answers | None = None
+        self._no_checkpoint_before = 0.0
+        self._writer: PredictionWriter | None = None
 
-    def answer(self, header: Header, keep: Sequence[str]) -> None:
-        """Write predictions too. Classes may be added, so they cannot each have a column."""
-        from nbframe.cli.answers import Answers
+    def write_predictions(self, header: Header, keep: Sequence[str]) -> None:
+        """Also print predictions. New classes may appear, so there is no column per class."""
+        from nbframe.cli.predictions import PredictionWriter
 
-        self._answers = Answers(header, keep, ["prediction", "probability", "actual"])
+        self._writer = PredictionWriter(header, keep, ["prediction", "probability", "actual"])
 
     def run(self, stream: Stream, skip: int, every: int | None) -> int:
         """Go on until the stream ends or a signal comes, and return the signal's number or 0."""
@@ -53,15 +58,27 @@ class Session:
                 if isinstance(error, DataError):
                     error = stopped(error, self.prequential.rows)
                 if self.path:
-                    error.add_note(self.state())
+                    error.add_note(self.saved_state())
                 raise error from None
         return self._signals.received
 
-    def state(self) -> str:
+    def saved_state(self) -> str:
         """Say what the model file holds, and how to go on."""
         if not self.path or (position := self._saved_position) is None:
             return f"Nothing was saved to {self.path}." if self.path else ""
         return f"{self.path} is saved at row {position}; --skip {position} goes on from there."
+
+    def save_curve(self, path: str) -> None:
+        """Write the learning curve as CSV."""
+        curve = self.prequential.result().curve
+        try:
+            with replacing(path) as file:
+                table = np.column_stack(list(curve.values()))
+                np.savetxt(file, table, "%.12g", ",", header=",".join(curve), comments="")
+        except OSError as error:
+            if self.path:
+                error.add_note(self.saved_state())
+            raise
 
     def _run_and_save(self, stream: Stream, start: int, every: int | None) -> None:
         try:
@@ -73,7 +90,7 @@ class Session:
         except Stopped:
             pass
         except (DataError, OSError):
-            # These leave the model whole. A plug-in's own error may not, and so saves nothing.
+            # After these errors the model is consistent. After a plug-in's error it may not be.
             self._save()
             raise
         self._save()
@@ -81,14 +98,16 @@ class Session:
     def _feed(self, stream: Stream, start: int, every: int | None) -> None:
         for position in self.reader.feed(stream, self._step, every):
             if every and position // every > start // every:
-                self._save()
+                self._checkpoint()
                 start = position
             self._signals.allow()
         self._signals.hold()
         if stream.position < start:
-            warn(f"the data has only {counted(stream.position, 'row')}, and --skip is {start}.")
+            # An earlier run without --skip may have read the unfinished line.
+            if stream.position + self.reader.left_unfinished_line < start:
+                warn(f"the data has only {counted(stream.position, 'row')}, and --skip is {start}.")
         elif self.prequential.rows or self._is_new:
-            self.model.learner.stream_position = stream.position  # Past any bad rows at the end.
+            self.model.learner.stream_position = stream.position  # Includes final bad rows.
             self._unsaved |= stream.position != self._saved_position
 
     def _step(self, chunk: Instances, position: int) -> int:
@@ -99,32 +118,34 @@ class Session:
             self._signals.allow()
             raise
         self._unsaved = True
-        if self._answers:
-            self._write(self._answers, chunk, probabilities, actual)
+        if self._writer:
+            self._write(self._writer, chunk, probabilities, actual)
         return position
 
     def _write(
-        self, answers: "Answers", chunk: Instances, probabilities: Floats, actual: Indexes
+        self, writer: "PredictionWriter", chunk: Instances, probabilities: Floats, actual: Indexes
     ) -> None:
-        from nbframe.cli.answers import number_cells
+        from nbframe.cli.predictions import number_cells
 
-        # The first column wins where the model knew no class yet, and has nothing to say.
-        chances = np.pad(probabilities, [(0, 0), (1, 0)])
+        # A first column of zeros wins if the model knew no class yet. It gives an empty cell.
+        padded = np.pad(probabilities, [(0, 0), (1, 0)])
         classes = self.model.classes
-        predicted = answers.labels(classes, chances.argmax(axis=1) - 1)
-        best = number_cells(chances.max(axis=1, keepdims=True))
+        predicted = writer.labels(classes, padded.argmax(axis=1) - 1)
+        best = number_cells(padded.max(axis=1, keepdims=True))
         self._signals.allow_if_stuck()
-        answers.write(chunk, predicted, best, answers.labels(classes, actual))
+        writer.write(chunk, predicted, best, writer.labels(classes, actual))
         self._signals.hold()
+
+    def _checkpoint(self) -> None:
+        if time.monotonic() < self._no_checkpoint_before:
+            return
+        try:
+            self._save()
+        except FileInUseError as error:
+            warn(f"a checkpoint was skipped. {self.path}: {error.strerror}. The stream goes on.")
+            self._no_checkpoint_before = time.monotonic() + _PAUSE_AFTER_BLOCKED_CHECKPOINT_SECONDS
 
     def _save(self) -> None:
         if self.path and self._unsaved:
             self.model.save(self.path)
             self._saved_position, self._unsaved = self.model.stream_position, False
-
-
-def save_curve(curve: Mapping[str, Floats], path: str) -> None:
-    """Write a learning curve as CSV."""
-    with replacing(path) as file:
-        table = np.column_stack(list(curve.values()))
-        np.savetxt(file, table, "%.12g", ",", header=",".join(curve), comments="")
