@@ -1,13 +1,57 @@
-from tests.benchmarks import growth
-from tests.benchmarks.__main__ import main
+import pytest
+
+from tests.benchmarks import growth, peers
+from tests.benchmarks.__main__ import compare, main
+from tests.benchmarks.measure import Run
+
+UNITS = {"s": 1, "ms": 1e-3, "µs": 1e-6}
+
+
+def table(text):
+    """The cells of a Markdown table, without its heading."""
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in text.splitlines()[2:]]
+
+
+def seconds(cell):
+    number, unit = cell.split()
+    return float(number) * UNITS[unit]
+
+
+def assert_is_ratio(cell, numerator, denominator):
+    expected = seconds(numerator) / seconds(denominator)
+    assert float(cell.removesuffix("×")) == pytest.approx(expected, rel=0.02, abs=0.06)
 
 
 def test_the_comparisons_run_at_a_tiny_size_and_both_sides_agree(capsys):
     assert main(["--scale", "0.001", "--seconds", "0"]) == 0
-    assert "GaussianNB" in capsys.readouterr().out
+
+    timed = [row for row in table(capsys.readouterr().out) if row[3]]
+    assert {"liac-arff", "GaussianNB", "MultinomialNB"} <= {row[1] for row in timed}
+    for _, _, ours, theirs, ratio, *_ in timed:
+        assert_is_ratio(ratio, theirs, ours)
 
 
-def test_the_growth_cases_run_at_a_tiny_size(capsys, tmp_path):
+@pytest.mark.parametrize(("figure", "agree"), [(0.9, True), (0.8, False)])
+def test_a_comparison_reports_a_missed_goal_and_sides_that_differ(capsys, figure, agree):
+    job = peers.Job("Work", "Peer", 4, lambda: Run(2.0, 10, 0.9), lambda: Run(6.0, 30, figure))
+
+    assert compare(job, seconds=0, scale=1) == agree
+    row = "| Work | Peer | 2 s | 6 s | 3.0× | 4×, missed | 10 / 30 |"
+    assert capsys.readouterr().out == row + ("\n" if agree else " DIFFERENT: 0.9, 0.8\n")
+
+
+def test_every_growth_case_runs_at_a_tiny_size(capsys, tmp_path):
     growth.report(tmp_path, scale=0.001, seconds=0)
 
-    assert capsys.readouterr().out.count("×") > 40
+    rows = table(capsys.readouterr().out)
+    assert [row[0] for row in rows] == list(growth.cases(tmp_path))
+    for _, _, small, large, ratio, _ in rows:
+        assert_is_ratio(ratio, large, small)
+
+
+def test_quadratic_work_shows_a_growth_of_100(capsys, tmp_path, monkeypatch):
+    cases = {"Pairs": (20, lambda size: lambda: Run(size**2 / 1000, size, None))}
+    monkeypatch.setattr(growth, "cases", lambda folder: cases)
+    growth.report(tmp_path, scale=1, seconds=0)
+
+    assert table(capsys.readouterr().out) == [["Pairs", "20", "400 ms", "40 s", "100.0×", "200"]]

@@ -73,9 +73,24 @@ def test_counts_without_laplace():
     assert estimator.probabilities([0, 1, 2]).tolist() == [0.75, 0, 0.25]
 
 
-@pytest.mark.parametrize("name", ["normal", "kernel", "discrete", "discretized", "poisson"])
-def test_registered_estimators_keep_the_contract(name):
-    assert "passed" in str(nb.check_estimator(f"weka_{name}"))
+DENSITY, RENUMBERING = "the density sums or integrates to 1", "renumber moves the labels"
+
+
+@pytest.mark.parametrize(
+    ("name", "skipped"),
+    [
+        ("normal", {DENSITY, RENUMBERING}),
+        ("kernel", {DENSITY, RENUMBERING}),
+        ("discretized", {DENSITY, RENUMBERING}),
+        ("poisson", {RENUMBERING}),
+        ("discrete", set()),
+    ],
+)
+def test_registered_estimators_keep_every_rule_that_applies(name, skipped):
+    report = nb.check_estimator(f"weka_{name}")  # A broken rule raises.
+
+    assert set(report.skipped) == skipped
+    assert {"merge equals the whole", "unlearning takes values back"} <= set(report.passed)
 
 
 def cuts_by_rule(values, counts):

@@ -1,5 +1,6 @@
-"""Real Weka's figures and reports."""
+"""Real Weka's figures and reports. recorded/record.sh made those for our own files."""
 
+import csv
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
@@ -9,38 +10,44 @@ import pytest
 
 import nbframe as nb
 from nbframe import weka
-from nbframe.weka.figures import Figures, Trial
-from tests.paths import SHARED, weka_table
+from nbframe.weka.figures import Figures, Predictions
+from tests.paths import SAMPLES, SHARED, weka_table
 from tests.weka.helpers import MODES, built, run, without_times
 
 pytestmark = pytest.mark.filterwarnings("ignore::nbframe.DataWarning")
 
 RECORDED = Path(__file__).parent / "recorded"
 REPORTS = [*sorted(RECORDED.glob("*.txt")), *sorted(SHARED.glob("weka/reports/*.txt"))]
+
+
+def figures_of_weka(name):
+    """A table's rows for our own sample files, then for the shared data if that is present."""
+    lines = (RECORDED / name).read_text(encoding="utf-8").splitlines()
+    own = [row | {"path": SAMPLES / row["file"]} for row in csv.DictReader(lines, delimiter="\t")]
+    return own + [row | {"path": SHARED / "data" / row["file"]} for row in weka_table(name)]
+
+
 SAMPLED = defaultdict(list)
-for line in weka_table("probabilities.tsv"):
+for line in figures_of_weka("probabilities.tsv"):
     SAMPLED[line["file"], line["mode"]].append(line)
 
-
-@cache
-def loaded(name):
-    return nb.load_arff(SHARED / "data" / name)
+loaded = cache(nb.load_arff)
 
 
 @pytest.mark.parametrize(
-    "row", weka_table("cross_validation.tsv"), ids=lambda row: f"{row['file']}-{row['mode']}"
+    "row", figures_of_weka("cross_validation.tsv"), ids=lambda row: f"{row['file']}-{row['mode']}"
 )
 def test_ten_folds(row):
-    data = loaded(row["file"])
+    data = loaded(row["path"])
     result = nb.cross_validate(weka.NaiveBayes(**MODES[row["mode"]]), data)
 
-    trials = []
+    folds = []
     for test in (result.fold == fold for fold in range(10)):
         train = ~test & (result.actual >= 0)
         counts = 1 + np.bincount(result.actual[train], data.weights[train], len(result.classes))
         own = result.probabilities[test], result.actual[test], data.weights[test]
-        trials.append(Trial(*own, counts / counts.sum()))
-    figures = Figures(trials)
+        folds.append(Predictions(*own, counts / counts.sum()))
+    figures = Figures(folds)
     found = {
         "log_loss": result.log_loss,
         "kappa": figures.kappa,
@@ -54,7 +61,8 @@ def test_ten_folds(row):
 
 @pytest.mark.parametrize(("name", "mode"), SAMPLED)
 def test_probabilities(name, mode):
-    data, rows = loaded(name), SAMPLED[name, mode]
+    rows = SAMPLED[name, mode]
+    data = loaded(rows[0]["path"])
     found = built(mode, data).distributions_for_instances(data[[int(row["row"]) for row in rows]])
 
     expected = np.array([row["probabilities"].split() for row in rows], float)

@@ -17,3 +17,5 @@ record split_predictions NaiveBayes -t awkward.arff -split-percentage 50 -p 0 -d
 record training_predictions NaiveBayes -t awkward.arff -no-cv -p 0
 record digits NaiveBayes -t $samples/digits.arff -D -o -v -x 3
 record penguins NaiveBayes -t $samples/penguins.arff -K -o -v
+java --add-opens java.base/java.lang=ALL-UNNAMED RecordFigures.java $samples \
+    weather.arff iris.arff penguins.arff wine.arff breast_cancer.arff
