@@ -18,6 +18,10 @@ class RowError(DataError):
         self.row = row
 
 
+class ClassChoiceError(DataError):
+    """A `DataError` whose cure is to choose another class, or none."""
+
+
 class DataWarning(UserWarning):
     """The data is legal, but will probably mislead."""
 

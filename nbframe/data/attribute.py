@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from datetime import date
 from functools import cached_property
-from numbers import Number
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import attrs
-import numpy as np
 
 from nbframe.arrays import Array
+from nbframe.data.columns import Cells, column_of
+from nbframe.data.conversion import MISSING_MARKS, convert_value
+from nbframe.data.kinds import decide
 from nbframe.data.values import label_text, to_datetime
 from nbframe.errors import DataError, listed, shown
 
@@ -29,9 +29,12 @@ def _as_labels(labels: Iterable[Any]) -> tuple[str, ...]:
 class Attribute:
     """A column's name and kind.
 
-    A nominal attribute has `labels`. A date may have the Java `date_format` that its file
-    used, which is spelling and takes no part in equality. A relational attribute has `bag`,
-    the header of its nested rows.
+    A nominal attribute has `labels`. A relational attribute has `bag`, the header of its
+    nested rows.
+
+    The other fields remember how the values were written, so that later data is read in the same
+    way, and take no part in equality. `date_format` is a Java pattern, which also gives the order
+    of day and month. `decimal_mark` is `"."`, `","` or `"mixed"`. `unit` is such as `$` or `mm`.
 
     >>> Attribute("outlook", "nominal", ["sunny", "rainy"]).labels
     ('sunny', 'rainy')
@@ -42,6 +45,8 @@ class Attribute:
     labels: tuple[str, ...] = attrs.field(default=(), converter=_as_labels)
     date_format: str | None = attrs.field(default=None, eq=False, repr=False)
     bag: "Header | None" = attrs.field(default=None, repr=False)
+    decimal_mark: str | None = attrs.field(default=None, eq=False, repr=False)
+    unit: str | None = attrs.field(default=None, eq=False, repr=False)
 
     def __attrs_post_init__(self) -> None:
         if not isinstance(self.name, str):
@@ -59,17 +64,23 @@ class Attribute:
 
     @classmethod
     def from_example(cls, name: str, value: Any) -> "Attribute":
-        """Take the kind from one value: a number, a date, or else a label."""
+        """Describe a column that holds this one value, by the rules for any table.
+
+        Raises `DataError` if the value is None, or is not a single value.
+        """
         if value is None:
             raise DataError(
                 f"attribute {shown(name)} is None in the example, so its kind is unknown. "
                 "Give it a typical value, or leave it out and call add_attribute later."
             )
-        if isinstance(value, bool | np.bool_):
-            return cls(name, "nominal", [False, True])
-        if isinstance(value, date | np.datetime64):
-            return cls(name, "date")
-        return cls(name) if isinstance(value, Number) else cls(name, "nominal", [value])
+        column = column_of([value])
+        attribute = decide(cls(name), column, MISSING_MARKS, typed=True, rows=None)
+        if isinstance(column, Cells) and column.declared:
+            return cls(name, "nominal", filter(None, column.values))
+        if attribute.kind in ("nominal", "string"):
+            label = convert_value(attribute, value)
+            return cls(name, "nominal", [label]) if attribute.kind == "nominal" else attribute
+        return attribute
 
     @cached_property
     def indexes(self) -> dict[str, int]:

@@ -1,6 +1,6 @@
-"""Instances from a matrix and a vector of classes."""
+"""Read a matrix and a vector of classes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -8,48 +8,85 @@ import numpy as np
 
 from nbframe.arrays import Array, Floats, Sparse, is_sparse, row_blocks
 from nbframe.data.attribute import Attribute
-from nbframe.data.header import Header
-from nbframe.data.instances import Instances
-from nbframe.data.values import is_missing, label_text
-from nbframe.errors import DataError, shown
+from nbframe.data.columns import column_of
+from nbframe.data.header import Header, as_list
+from nbframe.data.in_memory import read_columns
+from nbframe.data.labels import by_value
+from nbframe.data.table_reader import Container, ReadOptions
+from nbframe.data.values import is_missing, label_text, plain_value
+from nbframe.errors import DataError
+
+# Like delimited text, a matrix of text cannot hold numbers in any other way.
+_TEXT_MATRIX = Container("arrays", delimiter=",")
 
 
-def from_arrays(X: Any, y: Any, weights: Any, nominal: Iterable[int | str]) -> Instances:
-    """Implement `Instances.from_arrays`."""
+def read_arrays(
+    X: Any, y: Any, nominal: Iterable[int | str], names: Sequence[str] | None
+) -> tuple[Header, Array | Sparse, dict[int, Array]]:
+    """Return the header, matrix and further columns of `Instances.from_arrays`."""
     matrix = _canonical(X) if is_sparse(X) else _as_array(X)
     if matrix.ndim != 2:
         raise DataError(f"X must be rows by attributes, but its shape is {matrix.shape}.")
     rows, width = matrix.shape
-    positions = sorted({numbered_header(width).position(key) for key in nominal})
+    plain, class_name = numbered_header(width), "class"
+    if names is not None:
+        names = [str(name) for name in names]
+        if len(names) not in (width, width + (y is not None)):
+            raise DataError(f"X has {width} columns, but names has {len(names)} names.")
+        plain, class_name = (
+            Header("arrays", map(Attribute, names[:width]), None),
+            [*names, "class"][width],
+        )
+    positions = sorted({plain.position(key) for key in as_list(nominal)})
     labels: dict[int, list[str]] = {}
     columns: dict[int, Array] = {}
     if is_sparse(matrix):
         matrix, labels = _encode_sparse(matrix, positions)
-    else:
+    elif matrix.dtype.kind in "biuf":
         for j, column in zip(positions, _columns(matrix, positions), strict=True):
             labels[j], columns[j] = encode_labels(column)
-        if matrix.dtype.kind not in "biuf":
-            matrix = _numbers(matrix, skipped=labels)
+    else:
+        options = ReadOptions(None, nominal=positions)
+        container = Container("arrays") if matrix.dtype == object else _TEXT_MATRIX
+        plain, values = read_columns(
+            plain.names, list(map(column_of, matrix.T)), options, container
+        )
+        matrix, columns = np.empty((rows, 0)), dict(enumerate(values))
     classes = None
     if y is not None:
-        names, columns[width] = encode_labels(_one_per_row("y", _as_array(y), rows))
-        classes = tuple(names)
-    header = _header(width, tuple((j, tuple(names)) for j, names in labels.items()), classes)
-    weights = None if weights is None else checked_weights(weights, rows)
-    return Instances(header, matrix, columns, weights)
+        classes, columns[width] = _classes(class_name, _one_per_row("y", _as_array(y), rows))
+    if plain is numbered_header(width):
+        return (
+            _numbered(width, tuple((j, tuple(x)) for j, x in labels.items()), classes),
+            matrix,
+            columns,
+        )
+    return _labelled(plain, labels.items(), classes), matrix, columns
+
+
+def _classes(name: str, y: Array) -> tuple[Attribute, Array]:
+    if y.dtype.kind in "biu":
+        labels, codes = encode_labels(y)
+        return Attribute(name, "nominal", labels), codes
+    header, (codes,) = read_columns([name], [column_of(y)], ReadOptions(0), Container(""))
+    return header.attributes[0], codes
 
 
 @lru_cache(maxsize=4)
-def _header(
-    width: int, labels: tuple[tuple[int, tuple[str, ...]], ...], classes: tuple[str, ...] | None
+def _numbered(
+    width: int, labels: tuple[tuple[int, tuple[str, ...]], ...], classes: Attribute | None
 ) -> Header:
     """Batches of one data set share a header, which for wide data costs more than their rows."""
-    attributes = list(numbered_header(width).attributes)
+    return _labelled(numbered_header(width), labels, classes)
+
+
+def _labelled(
+    plain: Header, labels: Iterable[tuple[int, Sequence[str]]], classes: Attribute | None
+) -> Header:
+    attributes = list(plain.attributes)
     for j, names in labels:
-        attributes[j] = Attribute(f"x{j}", "nominal", names)
-    if classes is None:
-        return Header("arrays", attributes, None)
-    return Header("arrays", [*attributes, Attribute("class", "nominal", classes)])
+        attributes[j] = Attribute(attributes[j].name, "nominal", names)
+    return Header("arrays", [*attributes, classes] if classes else attributes, classes)
 
 
 @lru_cache(maxsize=2)
@@ -85,7 +122,7 @@ def encode_labels(values: Array) -> tuple[list[str], Array]:
     if values.dtype.kind in "OUT":
         items = values.tolist()
         distinct = [item for item in set(items) if not is_missing(item)]
-        distinct.sort(key=lambda item: (isinstance(item, str), item))
+        distinct.sort(key=lambda item: by_value(plain_value(item)))
         texts = {item: label_text(item) for item in distinct}
         order = {text: index for index, text in enumerate(dict.fromkeys(texts.values()))}
         index_of = {item: order[text] for item, text in texts.items()}
@@ -128,22 +165,6 @@ def _columns(matrix: Array, positions: list[int]) -> Array:
             return np.ascontiguousarray(matrix[:, chosen].T)
         gathered[:, rows] = small.T
     return gathered
-
-
-def _numbers(matrix: Array, skipped: Iterable[int]) -> Floats:
-    if matrix.dtype.kind not in "OUT":
-        raise DataError(f"X holds {matrix.dtype} values, but must hold real numbers or labels.")
-    numbers = np.zeros(matrix.shape, order="F")
-    for j in sorted(set(range(matrix.shape[1])).difference(skipped)):
-        for row, value in enumerate(matrix[:, j].tolist()):
-            try:
-                numbers[row, j] = np.nan if is_missing(value) else float(value)
-            except (TypeError, ValueError, OverflowError):
-                raise DataError(
-                    f"row {row}: attribute 'x{j}' is {shown(value)}, which is no number. "
-                    f"If the column holds labels, list it: nominal=[{j}]."
-                ) from None
-    return numbers
 
 
 def _canonical(X: Sparse) -> Sparse:

@@ -11,8 +11,14 @@ import numpy as np
 
 from nbframe.arrays import Indexes
 from nbframe.data.attribute import KINDS, Attribute, Kind
-from nbframe.data.values import is_missing
-from nbframe.errors import DataError, listed, shown, suggestion
+from nbframe.data.columns import flatten
+from nbframe.data.conversion import read_label
+from nbframe.errors import ClassChoiceError, DataError, listed, shown, suggestion
+
+
+def as_list(given: Any) -> list[Any]:
+    """Take None, one name or position, or several."""
+    return [] if given is None else [given] if isinstance(given, str | int) else list(given)
 
 
 @attrs.frozen(slots=False, init=False)
@@ -41,20 +47,40 @@ class Header:
             twice = Counter(self.names).most_common(1)[0][0]
             raise DataError(f"two attributes are named {shown(twice)}. Rename one of them.")
         if class_attribute is not None:
-            object.__setattr__(self, "class_attribute", self.attribute(class_attribute))
+            try:
+                object.__setattr__(self, "class_attribute", self.attribute(class_attribute))
+            except DataError as error:
+                raise ClassChoiceError(*error.args) from None
 
     @classmethod
-    def from_example(cls, example: Mapping[str, Any], class_attribute: str | int = -1) -> "Header":
-        """Describe rows like this one. The class is nominal whatever its value."""
-        names = list(example)
-        header = cls("example", map(Attribute, names), class_attribute)
-        attributes = [
-            Attribute(name, "nominal", [] if is_missing(value) else [value])
-            if position == header.class_index
-            else Attribute.from_example(name, value)
-            for position, (name, value) in enumerate(example.items())
-        ]
-        return attrs.evolve(header, attributes=attributes)
+    def from_example(
+        cls,
+        example: Mapping[str, Any],
+        class_attribute: str | int = -1,
+        nominal: Iterable[str | int] = (),
+        string: Iterable[str | int] = (),
+    ) -> "Header":
+        """Describe rows like `example`, by the rules for any table. The class is always nominal.
+
+        `nominal` and `string` list attributes whose kind is not to be guessed. Raises `DataError`
+        if any other attribute is None, since its kind is then unknown.
+        """
+        values = flatten(example)
+        header = cls("example", map(Attribute, values), class_attribute)
+        declared: dict[int | None, Kind] = dict.fromkeys(
+            map(header.position, as_list(string)), "string"
+        )
+        declared |= dict.fromkeys(
+            [*map(header.position, as_list(nominal)), header.class_index], "nominal"
+        )
+        attributes = []
+        for j, (name, value) in enumerate(values.items()):
+            if j not in declared:
+                attributes.append(Attribute.from_example(name, value))
+                continue
+            label = read_label({}, value) if declared[j] == "nominal" else None
+            attributes.append(Attribute(name, declared[j], [] if label is None else [label]))
+        return cls("example", attributes, header.class_index)
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -9,8 +9,13 @@ import attrs
 import numpy as np
 
 from nbframe.arrays import Array, Floats, Indexes, Sparse, is_sparse, row_blocks
+from nbframe.data.attribute import Attribute
+from nbframe.data.columns import recode as recode
+from nbframe.data.from_arrays import checked_weights, read_arrays
 from nbframe.data.header import Header
+from nbframe.data.in_memory import read_frame, read_rows
 from nbframe.data.instance import Instance
+from nbframe.data.table_reader import ReadOptions
 from nbframe.data.values import find_label, label_text
 from nbframe.errors import DataError, shown, suggestion
 
@@ -21,12 +26,16 @@ class Origin(NamedTuple):
     source: str
     lines: Indexes
 
+    def place(self, row: int) -> str:
+        """Give a row's file and line, for a message."""
+        return f"{self.source}:{self.lines[row]}"
+
 
 class Instances:
     """Rows that share a `Header`, each with a weight.
 
-    Get one from `load_arff`, `load_csv`, `from_arrays` or `from_frame`. `data[i]` is an
-    `Instance`; a slice, mask or list of indexes gives `Instances`.
+    Get one from `load_arff`, `load_csv`, `from_frame`, `from_rows` or `from_arrays`. `data[i]`
+    is an `Instance`; a slice, mask or list of indexes gives `Instances`.
 
     Attribute j is stored in `columns[j]` if that exists, and otherwise in column j of `matrix`,
     which is a real array in either memory order, or a scipy CSR array with sorted indexes and
@@ -42,6 +51,11 @@ class Instances:
         weights: Floats | None = None,
         origin: Origin | None = None,
     ) -> None:
+        if not hasattr(matrix, "ndim") or hasattr(matrix, "iloc"):
+            raise DataError(
+                f"Instances(header, matrix) takes a coded array, not {type(matrix).__name__}. "
+                "Use Instances.from_rows(rows, header=header) for dicts, or Instances.from_frame."
+            )
         self.header = header
         self.matrix: Any = matrix
         self.columns = dict(columns or {})
@@ -50,42 +64,91 @@ class Instances:
 
     @classmethod
     def from_arrays(
-        cls, X: Any, y: Any = None, weights: Any = None, nominal: Iterable[int | str] = ()
+        cls,
+        X: Any,
+        y: Any = None,
+        weights: Any = None,
+        nominal: Iterable[int | str] = (),
+        names: Sequence[str] | None = None,
     ) -> "Instances":
-        """Wrap a matrix, dense or scipy.sparse, and its classes.
+        """Wrap a matrix `X`, dense or scipy.sparse, with a class and a weight for each row.
 
-        The attributes are named `x0`, `x1`, ... and `class`. `nominal` lists the columns that
-        hold labels. Labels are text, sorted by value. A numeric matrix is not copied.
+        `names` names the columns, and may name the class after them; the default is `x0`, `x1`,
+        ... and `class`. `nominal` lists the columns that hold labels, which are sorted by value.
+        A numeric matrix is not copied. Raises `DataError` for a wrong shape or a bad value.
 
         >>> data = Instances.from_arrays([[1.5, 7], [2.5, 3]], [10, 9], nominal=[1])
         >>> data[0], data.header.class_attribute.labels
         ({'x0': 1.5, 'x1': '7', 'class': '10'}, ('9', '10'))
         """
-        from nbframe.data.from_arrays import from_arrays
-
-        return from_arrays(X, y, weights, nominal)
+        header, matrix, columns = read_arrays(X, y, nominal, names)
+        checked = None if weights is None else checked_weights(weights, matrix.shape[0])
+        return cls(header, matrix, columns, checked)
 
     @classmethod
-    def from_frame(cls, frame: Any, class_attribute: str | int | None = -1) -> "Instances":
-        """Read a pandas, polars or Arrow table. The class is nominal whatever its type."""
-        from nbframe.data.frames import from_frame
+    def from_frame(
+        cls,
+        frame: Any,
+        class_attribute: str | int | None = -1,
+        nominal: Iterable[str | int] = (),
+        string: Iterable[str | int] = (),
+        header: Header | None = None,
+    ) -> "Instances":
+        """Read a pandas, polars or Arrow table. The other arguments are those of `load_csv`.
 
-        return from_frame(frame, class_attribute)
+        The class is nominal whatever its type. Raises `DataError` for a bad value.
+        """
+        options = ReadOptions(class_attribute, header, (), nominal, string)
+        return dense_table(*read_frame(frame, options), len(frame))
+
+    @classmethod
+    def from_rows(
+        cls,
+        rows: Iterable[Mapping[str, Any]],
+        class_attribute: str | int | None = -1,
+        nominal: Iterable[str | int] = (),
+        string: Iterable[str | int] = (),
+        header: Header | None = None,
+    ) -> "Instances":
+        """Read dicts as `from_frame` reads a table. A key that a row lacks is a missing value.
+
+        >>> Instances.from_rows([{"user": {"age": 31}, "k": "p"}, {"k": "q"}])[1]
+        {'user.age': None, 'k': 'q'}
+        """
+        options, rows = ReadOptions(class_attribute, header, (), nominal, string), list(rows)
+        return dense_table(*read_rows(rows, options), len(rows), weights_of(rows))
 
     def to_frame(self) -> Any:
         """Return the values as a pandas data frame, with nominal attributes as categories."""
-        from nbframe.data.frames import to_frame
+        try:
+            import pandas as pd
+        except ImportError:
+            raise ImportError(
+                "to_frame needs pandas. Install it with: pip install pandas"
+            ) from None
 
-        return to_frame(self)
+        def series(attribute: Attribute, column: Array) -> Any:
+            if attribute.kind == "nominal":
+                codes = np.nan_to_num(column, nan=-1).astype(int)
+                return pd.Categorical.from_codes(codes, attribute.labels)
+            if attribute.kind == "date":
+                return pd.DatetimeIndex(np.rint(column).astype("datetime64[ms]"), tz="UTC")
+            if attribute.kind == "numeric" and self.is_sparse:
+                return pd.arrays.SparseArray(column, fill_value=0.0)
+            return column
+
+        attributes = enumerate(self.header.attributes)
+        return pd.DataFrame({a.name: series(a, self.column(j)) for j, a in attributes})
 
     @classmethod
     def concatenate(cls, header: Header, parts: Sequence["Instances"]) -> "Instances":
-        """Join consecutive parts of one source. Their labels may be a start of `header`'s."""
+        """Join consecutive parts of one source. `header` may have more labels and attributes."""
         everything = range(len(header.attributes))
         apart = {j for j in everything if header.attributes[j].holds_objects}
         if not parts:
             empty = {j: np.empty(0, object) for j in apart}
             return cls(header, np.empty((0, len(everything))), empty)
+        parts = [part._widened(header) for part in parts]
         first = parts[0]
         if len(parts) == 1:
             return cls(header, first.matrix, first.columns, first.weights, first.origin)
@@ -96,7 +159,9 @@ class Instances:
             matrix = sparse.vstack([part._sparse_matrix() for part in parts], format="csr")
         else:
             apart.update(*(part.columns for part in parts))
-            matrix = np.concatenate([part.matrix for part in parts])
+            width = min(part.matrix.shape[1] for part in parts)
+            apart.update(range(width, max(part.matrix.shape[1] for part in parts)))
+            matrix = np.concatenate([part.matrix[:, :width] for part in parts])
         lines = [part.origin.lines for part in parts if part.origin]
         located = first.origin and len(lines) == len(parts)
         return cls(
@@ -108,6 +173,17 @@ class Instances:
             if first.origin and located
             else None,
         )
+
+    def _widened(self, header: Header) -> "Instances":
+        """Fill the attributes that came after these rows with missing values."""
+        later = range(len(self.header.attributes), len(header.attributes))
+        if not later:
+            return self
+        empty = {
+            j: np.full(len(self), None if header.attributes[j].holds_objects else np.nan)
+            for j in later
+        }
+        return Instances(header, self.matrix, self.columns | empty, self.weights, self.origin)
 
     def _stored(self, position: int) -> Array:
         return self.columns[position] if position in self.columns else self.column(position)
@@ -188,7 +264,7 @@ class Instances:
 
     def place(self, row: int) -> str:
         """Say where a row is, for a message: its file and line, or else its index."""
-        return f"{self.origin.source}:{self.origin.lines[row]}" if self.origin else f"row {row}"
+        return self.origin.place(row) if self.origin else f"row {row}"
 
     def column(self, name: str | int) -> Array:
         """Return one attribute's values as float64, with NaN for missing.
@@ -244,11 +320,9 @@ class Instances:
         return Instances(header, self.matrix, columns, self.weights, self.origin)
 
 
-def recode(column: Floats, codes: Sequence[Any] | Array, missing: Any = np.nan) -> Array:
-    """Replace each label index by its entry in `codes`, and NaN by `missing`."""
-    table = np.array([*codes, missing], dtype=object if missing is None else None)
-    recoded: Array = table.take(np.fmin(column, len(codes)).astype(np.intp))
-    return recoded
+def weights_of(rows: Sequence[Mapping[str, Any]]) -> Floats:
+    """Return the weight of each `Instance`, and 1 for any other row."""
+    return np.array([row.weight if isinstance(row, Instance) else 1 for row in rows], np.float64)
 
 
 def dense_table(

@@ -1,39 +1,94 @@
-"""How Python values meet attributes: what is missing, which label is meant, dates as numbers."""
+"""Single Python values: what is missing, how a label is written, dates as numbers."""
 
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections.abc import Collection, Mapping
 from datetime import UTC, date, datetime, timedelta
-from numbers import Integral, Real
-from typing import Any
+from decimal import Decimal
+from enum import Enum
+from numbers import Integral, Number, Real
+from typing import Any, TypeAlias
 
 import numpy as np
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MILLISECOND = timedelta(milliseconds=1)
+#: A float holds every whole number up to this one.
+LARGEST_EXACT = 2**53
+
+PlainValue: TypeAlias = str | int | float | datetime | None
+
+
+class ExactText(str):
+    """Text that is taken as it is: it is never trimmed, and never means a missing value."""
+
+
+class Unusable(str):
+    """The text of something that is not a single value, such as a list."""
 
 
 def is_missing(value: Any) -> bool:
-    """Tell whether a value is None, NaN, or pandas' NA or NaT."""
+    """Tell whether a value is None, NaN, masked, or pandas' NA or NaT."""
     if value is None:
         return True
     try:
-        return bool(value != value)
+        return bool(value != value) or type(value).__name__ == "MaskedConstant"
     except TypeError:  # pandas.NA has no truth value.
         return True
     except ValueError:  # An array has many.
         return False
 
 
+def plain_value(value: Any) -> PlainValue:
+    """Reduce a value of any library to text, an int, a float, a `datetime` or None.
+
+    A boolean becomes the text `true` or `false`, and a duration a number of seconds.
+
+    >>> [plain_value(v) for v in (True, np.timedelta64(90, "s"), Decimal("1.5"), b"a", np.nan)]
+    ['true', 90.0, 1.5, 'a', None]
+    """
+    if type(value) in (str, int, ExactText, Unusable):
+        return value  # type: ignore[no-any-return]
+    if is_missing(value):
+        return None
+    if isinstance(value, float):
+        return float(value)
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, timedelta | np.timedelta64):  # numpy counts its own among the integers.
+        return float(value / np.timedelta64(1, "s"))
+    if isinstance(value, date | np.datetime64):
+        try:
+            return to_datetime(to_milliseconds(value))
+        except OverflowError:  # It is outside the years 1 to 9999.
+            return Unusable(value)
+    if isinstance(value, Integral) or (isinstance(value, Decimal) and value == value.to_integral()):
+        return int(value) if abs(float(value)) < 1e300 else float(str(value))
+    if isinstance(value, Real | Decimal):
+        return float(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, Enum):
+        return plain_value(value.value)
+    is_compound = isinstance(value, Collection | Number) and not isinstance(value, str)
+    return Unusable(value) if is_compound else str(value)
+
+
 def label_text(value: Any) -> str:
     """Write a value as a label.
 
-    >>> [label_text(value) for value in (1.0, 2.5, True, "010")]
-    ['1', '2.5', 'true', '010']
+    >>> [label_text(value) for value in (1.0, 2.5, True, "010", float(np.float32(0.1)))]
+    ['1', '2.5', 'true', '010', '0.1']
     """
-    if isinstance(value, bool | np.bool_):
-        return "true" if value else "false"
-    if isinstance(value, Integral) or (isinstance(value, Real) and float(value).is_integer()):
-        return str(int(value))  # type: ignore[call-overload]
-    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+    plain = plain_value(value)
+    if isinstance(plain, float):
+        if plain.is_integer():
+            return str(int(plain))
+        # A float32 is often widened on its way out of a frame, and must stay the same label.
+        if len(repr(plain)) > 15 and float(np.float32(plain)) == plain:
+            return repr(float(str(np.float32(plain))))
+    if isinstance(plain, datetime):
+        return str(plain.replace(tzinfo=None)).removesuffix(" 00:00:00")
+    return str(value if plain is None else plain)
 
 
 def find_label(indexes: Mapping[str, int], value: Any) -> int | None:
@@ -42,25 +97,50 @@ def find_label(indexes: Mapping[str, int], value: Any) -> int | None:
     if text in indexes:
         return indexes[text]
     if text.lower() in ("true", "false"):
-        return next((i for label, i in indexes.items() if label.lower() == text.lower()), None)
-    return indexes.get(f"{text}.0") if isinstance(value, Real) else None
+        spellings = [text.lower(), text.title(), text.upper()]
+    else:
+        spellings = [] if isinstance(value, str) else [f"{text}.0", str(value)]
+    return next((indexes[spelling] for spelling in spellings if spelling in indexes), None)
 
 
-def is_prose(distinct: Sequence[str], count: int) -> bool:
-    """Tell text from labels: most of the `count` values are distinct and hold several words."""
-    least = 2 if count >= 20 else 3  # A handful of rows may well hold a handful of long labels.
-    if 2 * len(distinct) <= count:
+def normalized(text: str) -> str:
+    """Spell accents and spaces in one way, so that labels which look the same are the same."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\u00a0", " ")
+
+
+def is_prose(distinct: Collection[str], count: int) -> bool:
+    """Tell sentences from labels, given the distinct values among `count` cells.
+
+    Most must hold several words. The more often they repeat, the more words they need.
+    """
+    if 2 * len(distinct) > count:
+        least = 2 if count >= 20 else 3  # A handful of rows may well hold a handful of long labels.
+    elif len(distinct) > 25:
+        least = 5
+    else:
         return False
-    return 2 * sum(len(text.split(None, least)) >= least for text in distinct) > len(distinct)
+    return 2 * sum(_count_words(text[:200]) >= least for text in distinct) > len(distinct)
+
+
+def _count_words(text: str) -> int:
+    spaced = len(text.split())
+    if text.isascii():
+        return spaced
+    import regex
+
+    # Unicode's line-breaking classes name the scripts that put no spaces between words.
+    unspaced = len(regex.findall(r"(?=[\p{lb=ID}\p{lb=CJ}\p{lb=SA}])\p{L}", text))
+    emoji = len(regex.findall(r"(?=\p{Extended_Pictographic})\X", text))
+    return max(spaced, (unspaced + 1) // 3 + emoji)
 
 
 def to_milliseconds(moment: date | np.datetime64) -> float:
-    """Count milliseconds since 1970 UTC. A moment without a zone is taken as UTC."""
+    """Count whole milliseconds since 1970 UTC. A moment without a zone is taken as UTC."""
     if isinstance(moment, np.datetime64):
-        return float((moment - np.datetime64(0, "ms")) / np.timedelta64(1, "ms"))
+        return float(moment.astype("datetime64[ms]").astype(np.int64))
     if not isinstance(moment, datetime):
         moment = datetime(moment.year, moment.month, moment.day)
-    return (moment.replace(tzinfo=moment.tzinfo or UTC) - EPOCH) / MILLISECOND
+    return float((moment.replace(tzinfo=moment.tzinfo or UTC) - EPOCH) // MILLISECOND)
 
 
 def to_datetime(milliseconds: float) -> datetime:

@@ -1,13 +1,22 @@
-"""Read or write a file that may be ARFF or CSV, as the command line does."""
+"""Read or write a file in any of the formats, as the command line does."""
 
+import io
 import os
 import re
 import sys
+from contextlib import suppress
 from typing import Any
 
-from nbframe.data import Header, Instances, Stream
+from nbframe.data import Instances, Stream
+from nbframe.data.table_reader import ReadOptions
 from nbframe.errors import DataError
+from nbframe.formats.columns import OnBadRow
 from nbframe.formats.source import ENCODING, PACKED_SUFFIXES, PathOrFile, Source
+
+_FORMATS = {
+    **{".arff": "arff", ".csv": "csv", ".tsv": "csv", ".parquet": "parquet"},
+    **{".jsonl": "jsonl", ".ndjson": "jsonl"},
+}
 
 
 def stream_data(
@@ -16,20 +25,33 @@ def stream_data(
     *,
     encoding: str = ENCODING,
     patient: bool = False,
-    **for_csv: Any,
+    **options: Any,
 ) -> Stream:
-    """Stream ARFF or CSV, told apart by suffix or else by content. `-` is standard input.
+    """Stream ARFF, CSV, JSON Lines or Parquet, told by content and suffix. `-` is standard input.
 
-    The arguments are those of `stream_csv`. ARFF declares its own attributes, so there `header`
-    only names the class, which the file may lack. A `patient` stream reads a pipe as it would a
-    file, and so lets rows wait for later ones.
+    The `options` are those of `stream_csv`, and two more. With `on_bad_cell`, a function, each bad
+    cell is handed to it as a `DataError` and read as missing. With `new_attributes`, the kinds of
+    columns that `header` lacks are guessed; that is the default for JSON Lines alone.
+
+    ARFF declares its own attributes, so there `header` only names the class, which the file may
+    lack. A `patient` stream reads a pipe as it would a file, and so lets rows wait for later ones.
     """
-    opened = _open(source, encoding, patient)
-    if _is_arff(opened):
-        return _stream_arff(opened, class_attribute, for_csv.get("header"))
-    from nbframe.formats.csv.reader import Options, open_csv
+    form, opened = _open(source, encoding, patient)
+    options.setdefault("new_attributes", form == "jsonl")
+    given = ReadOptions(class_attribute, **options)
+    if form == "arff":
+        return _stream_arff(opened, given)
+    if form == "parquet":
+        from nbframe.formats.parquet import open_parquet
 
-    return open_csv(opened, Options(class_attribute, **for_csv))
+        return open_parquet(opened, given)
+    if form == "jsonl":
+        from nbframe.formats.jsonl.reader import open_jsonl
+
+        return open_jsonl(opened, given)
+    from nbframe.formats.csv.reader import open_csv
+
+    return open_csv(opened, given)
 
 
 def load_data(
@@ -37,37 +59,75 @@ def load_data(
     class_attribute: str | int | None = -1,
     *,
     encoding: str = ENCODING,
-    **for_csv: Any,
+    on_bad_row: OnBadRow = None,
+    **options: Any,
 ) -> Instances:
-    """Read into memory what `stream_data` streams."""
-    opened = _open(source, encoding, whole=True)
-    if _is_arff(opened):
-        return _stream_arff(opened, class_attribute, for_csv.get("header")).read()
-    from nbframe.formats.csv.reader import Options, read_csv
+    """Read into memory what `stream_data` streams.
 
-    return read_csv(opened, Options(class_attribute, **for_csv))
+    A bad row raises `DataError`, unless `on_bad_row` is given: then that gets the error.
+    """
+    form, opened = _open(source, encoding, whole=True)
+    given = ReadOptions(class_attribute, **options)
+    if form == "arff":
+        stream = _stream_arff(opened, given)
+        stream.on_bad_row = on_bad_row
+        return stream.read()
+    if form == "parquet":
+        from nbframe.formats.parquet import read_parquet
+
+        return read_parquet(opened, given, on_bad_row)
+    if form == "jsonl":
+        from nbframe.formats.jsonl.reader import read_jsonl
+
+        return read_jsonl(opened, given, on_bad_row)
+    from nbframe.formats.csv.reader import read_csv
+
+    return read_csv(opened, given, on_bad_row)
 
 
 def save_data(data: Instances | Stream, target: str | os.PathLike[str]) -> None:
-    """Write in the format that the path's suffix names: .arff, .csv or .tsv, then perhaps .gz."""
-    from nbframe.formats.arff.writer import save_arff
-    from nbframe.formats.csv.writer import write_delimited
-
+    """Write in the format that the path's suffix names. A text format may be followed by .gz."""
     suffix = _suffix(target)
-    if suffix == ".arff":
+    form = _FORMATS.get(suffix)
+    if form == "arff":
+        from nbframe.formats.arff.writer import save_arff
+
         save_arff(data, target)
-    elif suffix in (".csv", ".tsv"):
+    elif form == "csv":
+        from nbframe.formats.csv.writer import write_delimited
+
         write_delimited(data, target, "," if suffix == ".csv" else "\t")
+    elif form == "jsonl":
+        from nbframe.formats.jsonl.writer import save_jsonl
+
+        save_jsonl(data, target)
+    elif os.fspath(target).lower().endswith(".parquet"):
+        from nbframe.formats.parquet import save_parquet
+
+        save_parquet(data, target)
     else:
         raise DataError(
-            f"{target}: the name must end in .arff, .csv or .tsv, or one of those and .gz."
+            f"{target}: the name must end in .arff, .csv, .tsv or .jsonl, in one of those and "
+            ".gz, or in .parquet."
         )
 
 
-def _open(source: PathOrFile, encoding: str, whole: bool) -> Source:
-    return Source(
-        getattr(sys.stdin, "buffer", sys.stdin) if source == "-" else source, encoding, whole
-    )
+def _open(source: Any, encoding: str, whole: bool) -> tuple[str, Any]:
+    """Return the format, with a `Source` if it is text, and else the path or file."""
+    source = getattr(sys.stdin, "buffer", sys.stdin) if source == "-" else source
+    if _is_parquet(source):
+        return "parquet", source
+    opened = Source(source, encoding, whole)
+    seen, opening = [], None
+    for block in opened:
+        seen.append(block)
+        if opening := re.search(rb"(?:\A|[\r\n])[ \t]*+([^\s%].?)", block.data):
+            break
+    opened.put_back(seen)
+    start = opening[1] if opening else b"@"
+    guessed = "arff" if start[:1] == b"@" else "jsonl" if start[:1] == b"{" else "csv"
+    named = _FORMATS.get(_suffix(opened.name), guessed).replace("parquet", guessed)
+    return "jsonl" if start == b'{"' else named, opened
 
 
 def _suffix(path: str | os.PathLike[str]) -> str:
@@ -75,22 +135,25 @@ def _suffix(path: str | os.PathLike[str]) -> str:
     return os.path.splitext(stem)[1] if suffix in PACKED_SUFFIXES else suffix
 
 
-def _is_arff(source: Source) -> bool:
-    if (suffix := _suffix(source.name)) in (".arff", ".csv", ".tsv"):
-        return suffix == ".arff"
-    seen, opening = [], None
-    for block in source:
-        seen.append(block)
-        if opening := re.search(rb"(?:\A|[\r\n])[ \t]*+([^\s%])", block.data):
-            break
-    source.put_back(seen)
-    return not opening or opening[1] == b"@"
+def _is_parquet(source: Any) -> bool:
+    start = b""
+    with suppress(OSError, ValueError):  # `Source` reports what is wrong.
+        if isinstance(source, str | os.PathLike):
+            if not os.path.isfile(source):  # What is read from a pipe cannot be put back.
+                return os.fspath(source).lower().endswith(".parquet")
+            with io.FileIO(source) as file:
+                start = file.read(5)
+        elif isinstance(source, io.BytesIO):
+            start = source.getbuffer()[:5].tobytes()
+        elif hasattr(source, "peek"):
+            start = source.peek(5)[:5]
+    return start == b"PAR1\x15"
 
 
-def _stream_arff(source: Source, chosen: str | int | None, header: Header | None) -> Stream:
+def _stream_arff(source: Source, options: ReadOptions) -> Stream:
     from nbframe.formats.arff.reader import open_arff
 
-    if header is None or chosen != -1:
-        return open_arff(source, chosen)
-    wanted = header.class_attribute
+    if options.header is None or options.class_attribute != -1:
+        return open_arff(source, options.class_attribute)
+    wanted = options.header.class_attribute
     return open_arff(source, wanted.name if wanted else None, optional=True)

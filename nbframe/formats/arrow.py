@@ -8,8 +8,8 @@ import pyarrow as pa
 from pyarrow import csv
 
 from nbframe.arrays import Array, Floats, Indexes
-from nbframe.data.arrow import to_numpy
-from nbframe.formats.columns import Cells
+from nbframe.data.arrow import to_cells, to_numpy
+from nbframe.data.columns import Cells
 
 LABELS = pa.dictionary(pa.int32(), pa.string())
 PADDINGS = [("", ""), (" ", ""), ("", " "), (" ", " ")]
@@ -43,11 +43,6 @@ def read_columns(
         to_numpy(column, np.float64) if is_number else to_cells(column)
         for column, is_number in zip(batch.columns, numeric, strict=True)
     ]
-
-
-def to_cells(encoded: Any) -> Cells:
-    """Convert a dictionary array."""
-    return Cells(encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32))
 
 
 def spans(octets: Array, starts: Indexes, stops: Indexes) -> Any:

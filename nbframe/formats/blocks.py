@@ -1,13 +1,14 @@
 """Send each block of a file down a format's bulk path, or failing that its row path."""
 
 import os
+import re
+import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, cast
+from typing import Any, Generic, TypeVar
 
 from nbframe.arrays import row_blocks
-from nbframe.data import Instances
 from nbframe.errors import DataError
 from nbframe.formats.source import Block, Source
 
@@ -16,9 +17,17 @@ SMALL_FILE_BYTES = 400_000
 # and less than this in less time than it takes to call it.
 SMALL_BLOCK_BYTES = 8_000
 PIECES = 16
+# The rows that decide the kinds, and room for titles above them.
+SAMPLE_LINES = 1100
+SAMPLE_BYTES = 8 << 20
+PATIENCE_SECONDS = 0.5
+
+_MODEL_FILE = re.compile(rb'\s*\{\s*"format":\s*"nbframe')
+
+Part = TypeVar("Part")
 
 
-class BlockReader(ABC):
+class BlockReader(ABC, Generic[Part]):
     """The two ways in which a format reads a block. They must give the same rows."""
 
     def whole_rows(self, blocks: Iterable[Block]) -> Iterable[Block]:
@@ -26,20 +35,41 @@ class BlockReader(ABC):
         return blocks
 
     @abstractmethod
-    def parse(self, block: Block) -> Any:
-        """Do the part of the bulk path that any thread may do. None or `ValueError` declines."""
-
-    def finish(self, parsed: Any) -> Instances | None:
-        """Do the rest of the bulk path, in file order. None means irregular."""
-        return cast(Instances, parsed)
+    def parse(self, block: Block) -> Part | None:
+        """Take the bulk path, in any thread. None or `ValueError` leaves it to the row path."""
 
     @abstractmethod
-    def read_rows(self, block: Block) -> Iterator[Instances | DataError]:
-        """Read any form of row. This path alone reports errors."""
+    def read_rows(self, block: Block) -> Iterator[Part]:
+        """Read any form of row. This path alone reports bad lines."""
 
 
-def read_blocks(source: Source, reader: BlockReader) -> Iterator[Instances | DataError]:
-    """Yield the chunks of a `Stream`, with an error in the place of each bad row."""
+def first_lines(source: Source, has_begun: Callable[[Block], bool], wait: float) -> Block:
+    """Take the lines that decide a file's kinds, and refuse a file that is a model.
+
+    On a pipe, stop once the table `has_begun`, after waiting `wait` seconds for more.
+    """
+    blocks: list[Block] = []
+    lines = size = 0
+    deadline = None
+    for block in source:
+        blocks.append(block)
+        lines, size = lines + block.size, size + len(block.data)
+        if lines >= SAMPLE_LINES or size >= SAMPLE_BYTES:
+            break
+        if source.live and (deadline or has_begun(Block.join(blocks))):
+            deadline = deadline or time.monotonic() + wait
+            if not source.has_more(max(deadline - time.monotonic(), 0)):
+                break
+    if blocks and _MODEL_FILE.match(blocks[0].data):
+        raise DataError(
+            f"{source.name}: this is a saved model, not data. Open it with load_model or "
+            "nbframe show, and check the order of the arguments."
+        )
+    return Block.join(blocks) if blocks else Block.of(b"\n", 1)
+
+
+def read_blocks(source: Source, reader: BlockReader[Part]) -> Iterator[Part]:
+    """Yield what the reader makes of each block, in order."""
 
     def is_large(block: Block) -> bool:
         return source.bytes_read >= SMALL_FILE_BYTES and len(block.data) >= SMALL_BLOCK_BYTES
@@ -50,9 +80,9 @@ def read_blocks(source: Source, reader: BlockReader) -> Iterator[Instances | Dat
         except ValueError:
             return None
 
-    def read(block: Block, parsed: Any, pieces: int) -> Iterator[Instances | DataError]:
-        if parsed is not None and (chunk := reader.finish(parsed)) is not None:
-            yield chunk
+    def read(block: Block, parsed: Any, pieces: int) -> Iterator[Part]:
+        if parsed is not None:
+            yield parsed
         elif pieces and is_large(block):
             # One odd row should not slow down thousands of plain ones.
             for piece in reader.whole_rows(_cut(block, pieces)):

@@ -1,108 +1,80 @@
-"""Turn columns of cells into the chunks of a stream. Both formats, and both paths, end here."""
+"""Make a table or a stream of the rows that CSV, JSON Lines or Parquet has split into columns."""
 
-import re
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from typing import NamedTuple
+from contextlib import contextmanager
+from itertools import chain, islice
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from nbframe.arrays import Array, Floats, Indexes
-from nbframe.data import Instances
-from nbframe.errors import DataError, shown
+from nbframe.arrays import Indexes
+from nbframe.data import Instances, Origin, Stream
+from nbframe.data.columns import Column, join
+from nbframe.data.columns import objects as objects
+from nbframe.data.instances import dense_table
+from nbframe.data.table_reader import Problem, TableReader
+from nbframe.errors import DataError
 
-# What R, spreadsheets and databases write for a gap. As labels, these are words like any other.
-NO_NUMBER = frozenset(["", "?", "NA", "N/A", "#N/A", "na", "n/a", "NaN", "nan", "NULL", "null"])
-_DETAILED_NAN = re.compile(r"[-+]?nan\(\w*\)", re.IGNORECASE)
-
-
-class Cells(NamedTuple):
-    """A column as its distinct texts, in order of first appearance, and each row's index."""
-
-    texts: list[str]
-    indexes: Indexes
-
-    @classmethod
-    def of(cls, column: Sequence[str]) -> "Cells":
-        """Find the distinct texts."""
-        order = {text: index for index, text in enumerate(dict.fromkeys(column))}
-        return cls(list(order), np.fromiter(map(order.__getitem__, column), np.intp, len(column)))
+OnBadRow: TypeAlias = Callable[[DataError], object] | None
 
 
-class Converted(NamedTuple):
-    """The values of some texts, and for each text that has none, a function that says why."""
+class RawRows(NamedTuple):
+    """Rows as unconverted columns, each row's line, and what is wrong with any other lines."""
 
-    values: Array
-    bad: Sequence[int] = ()
-    why: Callable[[int], str] = str
-
-    def spread(self, indexes: Indexes) -> "Converted":
-        """Go from a column's distinct texts to its rows."""
-        rows = np.flatnonzero(np.isin(indexes, self.bad)).tolist() if self.bad else []
-        return Converted(self.values.take(indexes), rows, lambda row: self.why(indexes[row]))
+    columns: Sequence[Column]
+    lines: Indexes
+    problems: Mapping[int, str] = {}
 
 
-def to_number(text: str) -> float:
-    """Read a number as `float` does, but without Python's underscores and foreign digits."""
-    if "_" in text or not text.isascii():
-        raise ValueError(text)
-    # C writes such things as -nan(ind), which pyarrow reads too.
-    return np.nan if text[-1:] == ")" and _DETAILED_NAN.fullmatch(text) else float(text)
+def relation_of(source: str) -> str:
+    """Name a relation after its file."""
+    return os.path.basename(source).strip("<>").partition(".")[0]
 
 
-def plain_numbers(texts: Sequence[str]) -> Floats | None:
-    """Read texts in one go, if `to_number` takes them all."""
-    if "_" not in (joined := "".join(texts)) and joined.isascii():
-        with suppress(ValueError):
-            return np.fromiter(map(float, texts), np.float64, len(texts))
-    return None
+@contextmanager
+def naming_errors(source: str) -> Iterator[None]:
+    """Put a file's name before an error from code that knows no files, and keep its type."""
+    try:
+        yield
+    except DataError as error:
+        raise type(error)(f"{source}: {error}") from None
 
 
-def read_numbers(
-    texts: Sequence[str | None], read: Callable[[str], float] = to_number
-) -> tuple[Floats, list[int]]:
-    """Return the numbers, with NaN for a gap, and the positions of the texts that are neither."""
-    values, bad = [np.nan] * len(texts), []
-    for index, text in enumerate(texts):
-        if text is not None and text not in NO_NUMBER:
-            try:
-                values[index] = read(text)
-            except ValueError:
-                bad.append(index)
-    return np.array(values, np.float64), bad
+def stream_table(
+    reader: TableReader, chunks: Iterable[RawRows], close: Callable[[], object]
+) -> Stream:
+    """Convert each chunk when it is asked for."""
+    parts = _converted(reader, chunks, whole=False)
+    if not reader.options.header:  # A new model can then start with the first rows' labels.
+        parts = chain(list(islice(parts, 1)), parts)
+    return Stream(reader.header, parts, close)
 
 
-def label_codes(indexes: Sequence[int | None]) -> Array:
-    """Store label indexes in the smallest type that holds them, which is float if any is None."""
-    if None in indexes:
-        return np.array(indexes, np.float64)
-    codes = np.array(indexes, np.intp)
-    return codes.astype(np.min_scalar_type(codes.max(initial=0)))
+def load_table(reader: TableReader, rows: RawRows, on_bad_row: OnBadRow) -> Instances:
+    """Convert all of a file's rows at once, so that all of them have a say in the kinds."""
+    tables = []
+    for part in _converted(reader, [rows], whole=True):
+        if isinstance(part, Instances):
+            tables.append(part)
+        elif on_bad_row:
+            on_bad_row(part)
+        else:
+            raise part
+    return Instances.concatenate(reader.header, tables)
 
 
-def objects(items: Sequence[object]) -> Array:
-    """Make a column of texts or bags, which `np.array` would try to look into."""
-    return np.fromiter(items, object, len(items))
-
-
-def bad_values(
-    names: Iterable[str], columns: Iterable[Converted], lines: Sequence[int]
-) -> dict[int, Callable[[], str]]:
-    """Map the line of each row with a bad value to a function that words its first one."""
-    problems: dict[int, Callable[[], str]] = {}
-    for name, column in zip(names, columns, strict=True):
-        for row in column.bad:
-            problems.setdefault(lines[row], complaint(name, column, row))
-    return problems
-
-
-def complaint(name: str, column: Converted, row: int) -> Callable[[], str]:
-    """Word a problem only when it is reached, since finding a near label is slow."""
-    return lambda: f"attribute {shown(name)} {column.why(row)}"
+def join_rows(chunks: Sequence[RawRows], width: int) -> RawRows:
+    """Put consecutive chunks together."""
+    return RawRows(
+        [join([chunk.columns[j] for chunk in chunks]) for j in range(width)],
+        np.concatenate([np.empty(0, np.intp), *(chunk.lines for chunk in chunks)]),
+        {line: problem for chunk in chunks for line, problem in chunk.problems.items()},
+    )
 
 
 def with_errors(
-    table: Instances, problems: Mapping[int, str | Callable[[], str]]
+    table: Instances, problems: Mapping[int, str | Problem]
 ) -> Iterator[Instances | DataError]:
     """Yield a table's good rows in runs, and an error for each line that has a problem."""
     assert table.origin
@@ -116,3 +88,19 @@ def with_errors(
         start = int(lines.searchsorted(line, "right"))
     if start < len(table):
         yield table[start:] if start else table
+
+
+def _converted(
+    reader: TableReader, chunks: Iterable[RawRows], whole: bool
+) -> Iterator[Instances | DataError]:
+    source, last = str(reader.container.source), None
+    for columns, lines, problems in chunks:
+        place = Origin(source, lines).place
+        values, bad = reader.convert(columns, place, whole)
+        good = np.delete(lines, list(bad))
+        table = dense_table(reader.header, values, len(good), origin=Origin(source, good))
+        yield from with_errors(table, {**problems, **{int(lines[row]): bad[row] for row in bad}})
+        if len(lines):
+            last = None if len(lines) - 1 in bad else (columns[0], place(-1))
+    if last:
+        reader.warn_of_totals(*last)

@@ -81,7 +81,8 @@ def test_from_arrays():
         (([1, 2], [1, 2]), "rows by attributes"),
         (([[1], [2, 3]], [1, 2]), "different lengths"),
         (([[1], [2]], [1]), "y needs one value for each of 2 rows"),
-        (([[1], ["a"]], [1, 2]), r"row 1: attribute 'x0' is 'a'.*nominal=\[0\]"),
+        (([[1], ["a"], [2]], [1, 2, 1]), r"row 1: attribute 'x0' is 'a'.*nominal="),
+        (([[1], [2]], None, None, (), "ab"), "names has 2 names"),
         (([[1], [2]], [1, 2], [1, -1]), "row 1: the weight is -1"),
     ],
 )
@@ -133,3 +134,27 @@ def test_bad_rows_can_be_skipped_or_collected(data):
     stream.on_bad_row = errors.append
     assert values(stream.skip(2)) == ROWS[1:] + ROWS
     assert (list(map(str, errors)), stream.position) == (["b"], 8)
+
+
+def test_named_arrays():
+    data = Instances.from_arrays([[1.5, 7]], ["p"], nominal="b", names=["a", "b", "k"])
+    assert data[0] == {"a": 1.5, "b": "7", "k": "p"}
+    assert Instances.from_arrays([["1.5", "red"]], [1], names=["a", "b"])[0] == {
+        "a": 1.5,
+        "b": "red",
+        "class": "1",
+    }
+    masked = np.ma.array([[1.0], [2.0]], mask=[[False], [True]])
+    assert values(Instances.from_arrays(masked)) == [(1,), (None,)]
+
+
+def test_an_example_is_described_as_a_table_is():
+    example = {"msg": "see you at noon", "at": "2024-01-31T12:00", "zip": 7, "s": None, "k": None}
+    header = Header.from_example(example, nominal="zip", string="s")
+    assert [a.kind for a in header.attributes] == ["string", "date", "nominal", "string", "nominal"]
+
+
+def test_rows_keep_their_weights(data):
+    assert Instances.from_rows(data, header=data.header) == data
+    with pytest.raises(DataError, match="from_rows"):
+        Instances(data.header, list(data))

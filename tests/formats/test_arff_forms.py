@@ -134,7 +134,7 @@ def test_dates(pattern, text, moment):
 
 @pytest.mark.parametrize("text", ["2031-02-29", "2031-13-01", "0000-01-01", "2031-01-01x", "soon"])
 def test_impossible_dates(text):
-    with pytest.raises(DataError, match=f":4: attribute 'a' is '{text}', which is no date"):
+    with pytest.raises(DataError, match=f":4: attribute 'a' is '{text}', which is not a date"):
         one("date yyyy-MM-dd", text)
 
 
@@ -152,7 +152,7 @@ def test_bags():
         ("1,2,p,9", "4 values, but the header declares 3"),
         ("1,2", "2 values, but the header declares 3"),
         ("1  p", "2 values, but the header declares 3"),
-        ("1,abc,p", "attribute 'y' is 'abc', which is no number"),
+        ("1,abc,p", "attribute 'y' is 'abc', which is not a number"),
         ("1_0,2,p", "attribute 'x' is '1_0'"),
         ("1,2,P", "attribute 'k' is 'P', .* Did you mean 'p'"),
         ("1,2,'p", "quote .* is never closed"),

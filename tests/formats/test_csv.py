@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from nbframe import DataError, DataWarning
-from nbframe.formats import stream_csv
+from nbframe.errors import ClassChoiceError
+from nbframe.formats import load_data, stream_csv
 from tests.formats.helpers import arff, as_file, csv, everything, kinds, reading, values
 
 CLEAN = "town,day,size,k\nZoë Hill,2024-01-31,1234.5,1\nElm,2024-02-03,,2\nElm,,-2,1\n"
@@ -44,6 +45,8 @@ FORMS = {
     "NaN from C": CLEAN.replace("03,,", "03,-nan(ind),"),
     "groups of columns": "Where,,What,\n" + CLEAN,
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "unusual separator line": "sep=:\n" + CLEAN.replace(",", ":"),
+    "money": CLEAN.replace("1234.5", '"$1,234.50"').replace("-2,", "($2.00),"),
     "question marks": CLEAN.replace(",,", ",?,"),
     "NA": CLEAN.replace(",,", ",NA,"),
     "typography": CLEAN.replace("ë ", "e\u0308\u00a0").replace("-2,", "\u22122,"),
@@ -85,7 +88,17 @@ def test_test_files(form):
         (["2", "4", "more"] * 20, "nominal"),
         (["02134", "10001"], "nominal"),
         (["1.2.10", "2.0.11"], "nominal"),
-        (["10%", "20%"] * 5, "nominal"),
+        (["10%", "20%"] * 5, "numeric"),
+        (["12A", "14B", "3rd"], "nominal"),
+        (["1 day", "2 weeks"] * 10, "nominal"),
+        ([*["yes", "no"] * 100, 4, 8, 5.2], "nominal"),
+        ([f"{i} Street{i}" for i in range(1, 30)], "string"),
+        ([f"我们今天颜色很满意{chr(0x4E00 + i)}" for i in range(30)], "string"),
+        ([f"きょうはとてもいい{chr(0x3042 + i)}" for i in range(30)], "string"),
+        ([f"วันนี้อากาศดีมาก{chr(0xE01 + i)}" for i in range(30)], "string"),
+        ([f"👍{chr(0x1F600 + i)}" for i in range(30)], "string"),
+        ([f"王小{chr(0x4E00 + i)}" for i in range(30)], "nominal"),
+        ([f"weekly spend at shop {i} today" for i in range(30)] * 10, "string"),
         ([*range(100), *(f"PC {i}x" for i in range(30))] * 3, "nominal"),
         (["very high", "very low"] * 20, "nominal"),
         ([f"word{i}" for i in range(30)], "nominal"),
@@ -114,15 +127,16 @@ def test_forced_kinds():
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        ([1.5, "abc", 2.5], ":3: attribute 'a' is 'abc', which is no number.*--nominal"),
+        ([1.5, "abc", 2.5], ":3: attribute 'a' is 'abc', which is not a number.*--nominal"),
         ([*[0, 1] * 50, "x"], ":102: attribute 'a' is 'x'"),
         ([*range(3000), "oops"], ":3002: attribute 'a' is 'oops'"),
         ([*range(20), *["unknown"] * 50], ":22: attribute 'a' is 'unknown'.*missing="),
-        (["$1.50", "$2.25"], r":2: attribute 'a' is '\$1.50'"),
-        (["42 mm", "39.5 mm"], ":2: attribute 'a' is '42 mm'"),
+        (["$1.50", "$2.25", "€3"], r":4: attribute 'a' is '€3', but .* in '\$'"),
+        (["42 mm", "39.5 mm", "4 cm"], ":4: attribute 'a' is '4 cm', but"),
+        ([1, 2, 3, "4 kg"], ":5: .* have no unit"),
         ([900, '"1,234"'], ":3: .* decimal or between thousands"),
         (["01/02/2024", "03/04/2024"], ":2: .* day or the month first"),
-        (["2024-01-01", "2024-01-02", "soon"], ":4: attribute 'a' is 'soon', which is no date"),
+        (["2024-01-01", "2024-01-02", "soon"], ":4: attribute 'a' is 'soon', which is not a date"),
         ([1, "2,3"], ":3: the row '2,3,p' has 3 cells, not 2"),
         (["a", '"b', "c"], ":3: a quote .* is not closed"),
         (["a", '"b', "c", '"d" e'], ":3: a quote .* is not closed"),
@@ -137,7 +151,8 @@ def test_bad_cells(cells, message):
     ("text", "message"),
     [
         ("\n,,\n", "the file is empty"),
-        ("a,a\n1,p\n", ":1: two attributes are named 'a'"),
+        ('{"a": 1, "k": "p"}\n', "this is JSON, not CSV"),
+        ("a,k\nHow old?,Which one?\n" + "1,p\n2,q\n" * 20, ":2: .* second header line"),
         ("5.1,3.5,p\n4.9,3.0,q\n", ":1: .* looks like data.*--names"),
         ("red,p\nred,q\nblue,p\n", ":1: .* looks like data"),
         ("a fine film,1\nnot for me,0\nvery well done,1\n", ":1: .* looks like data"),
@@ -147,7 +162,7 @@ def test_bad_cells(cells, message):
         ("a,k\n1,2,3\n", ":2: .* has 3 cells, not 2"),
         ("x k\n" + "".join(f"{i} p\n" for i in range(9)), "the only column: set columns apart"),
         ('a,b,k\n"1,5",1.234,p\n', ":2: .* decimal or between thousands"),
-        ("a;b;k\n1,5;1.2;p\n2,5;1.234;p\n", ":3: .* decimal or between thousands"),
+        ("a;b;c;k\n1,5;1.2;1.234;p\n", ":2: .* decimal or between thousands"),
         ("Title\na,b,k\n1,2,p\n".encode("utf-16"), ":1: .*--encoding"),
         ("a,k\nBesançon,p\n".encode("cp1252"), ":2: .*--encoding"),
         ("a,k\n1,p\n".encode("utf-16"), ":1: .*--encoding"),
@@ -164,6 +179,7 @@ def test_bad_files(text, message):
     [
         ("a,k\nElm,p\nELM,q\n", "'Elm' and 'ELM', which differ only in spelling"),
         ("a,x,k\nElm,1,p\nOak,2,q\nTotal,3,\n", ":4: the last row starts with 'Total'"),
+        ("a,a,k\n1,2,p\n", "named 'a'. The later ones are read as 'a.1'"),
         ("x;k\n1.234;p\n980;q\n", "'1.234' is read as a decimal point"),
     ],
 )
@@ -275,3 +291,77 @@ def test_a_bad_row_leaves_no_label_behind():
         *(2, "<input>:3", 4, "<input>:5", 6)
     ]
     assert stream.header.class_attribute.labels == ("p", "q")
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (['"$1,200.00"', "-$4.25", "($5.20)", "$(1)", "0"], [1200, -4.25, -5.2, -1, 0]),
+        (['"$1,200"', "$15"], [1200, 15]),
+        (['"1.200,50 €"', '"-4,25 €"'], [1200.5, -4.25]),
+        (["83.7%", "5 %", "NA"], [83.7, 5, None]),
+        (["42 mm", "39.5mm"], [42, 39.5]),
+        (["1 month", "36 months"], [1, 36]),
+        (["(5.20)", "3"], [-5.2, 3]),
+    ],
+)
+def test_money_percentages_and_units_are_numbers_as_written(cells, numbers):
+    assert [row["a"] for row in column(*cells)] == numbers
+
+
+def test_a_test_file_is_read_in_the_style_of_the_training_file():
+    german = csv("a;b;k\n2.400,50;1,5;p\n").header
+    assert values(csv("a;b\n2.500;3\n", header=german)) == [(2500, 3)]
+    assert values(csv("a,b\n2.500,3.5\n", header=german)) == [(2.5, 3.5)]  # It proves another.
+    assert values(column('"1,234"', header=column(1.5).header)) == [(1234, "p")]
+    with pytest.raises(DataError, match="'4 cm', but its other numbers are in 'mm'"):
+        column("4 cm", header=column("42 mm").header)
+
+
+@pytest.mark.parametrize("delimiter", ["\t", ","])
+@pytest.mark.parametrize("apart", [1, 7])
+@pytest.mark.parametrize("block_bytes", [50, 10_000])
+def test_stray_quotes_swallow_no_rows(delimiter, apart, block_bytes):
+    texts = [f"note number {i}" for i in range(1500)]
+    for at in (5, 1300):
+        texts[at], texts[at + apart] = '"opens here', 'a nail of 12"'
+    rows = [f"{text}{delimiter}{'pq'[i % 2]}\n" for i, text in enumerate(texts)]
+    errors = []
+    with reading(bulk=block_bytes > 50, block_bytes=block_bytes):
+        data = load_data(as_file(f"text{delimiter}k\n" + "".join(rows)), on_bad_row=errors.append)
+    reported = [] if delimiter == "\t" else [5, 1300]
+    assert [str(error).split(":")[1] for error in errors] == [str(at + 2) for at in reported]
+    assert data.column("text").tolist() == [t for i, t in enumerate(texts) if i not in reported]
+
+
+def test_a_cell_with_line_breaks_and_commas_is_not_taken_for_stray_quotes():
+    data = column(*["plain"] * 30, '"Dear Al, hello\nwell, yes\nbye"')
+    assert (len(data), data[-1]["a"]) == (31, "Dear Al, hello\nwell, yes\nbye")
+
+
+def test_quotes_inside_a_cell():
+    data = column(r'"she said \"fine, thanks\" and left"', '"Hi" she said')
+    assert [row["a"] for row in data] == ['she said "fine, thanks" and left', '"Hi" she said']
+
+
+def test_a_late_label_makes_a_loaded_column_nominal():
+    data = column(*["01", "2.50", "3"] * 500, *["4+"] * 50)
+    assert data.header.attribute("a").labels == ("01", "2.50", "3", "4+")
+
+
+def test_ignored_columns_and_bad_cells():
+    cells = [1.5, 2.5, "oops", 3.5]
+    assert [row["a"] for row in column(*cells, ignore="a")] == list(map(str, cells))
+    errors = []
+    data = load_data(as_file("a,k\n1.5,p\noops,q\n2.5,p\n"), on_bad_cell=errors.append)
+    assert values(data) == [(1.5, "p"), (None, "q"), (2.5, "p")]
+    assert [str(error)[:35] for error in errors] == ["<input>:3: attribute 'a' is 'oops',"]
+
+
+def test_a_measurement_is_refused_as_the_class():
+    text = "price,k\n" + "".join(f"{i % 50}.5,p\n" for i in range(300))
+    with pytest.raises(ClassChoiceError, match="'price', looks like a measurement"):
+        csv(text, class_attribute="price")
+    assert kinds(csv(text, class_attribute="price", nominal="price"))[0] == "nominal"
+    with pytest.raises(ClassChoiceError, match="no attribute named 'cost'"):
+        csv(text, class_attribute="cost")

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from nbframe import DataError, DataWarning
 from nbframe.formats import load_data, stream_arff, stream_csv
 from nbframe.formats.arff import reader
-from nbframe.formats.csv.rows import RowReader
+from nbframe.formats.csv.rows import RowSplitter
 from tests.formats.helpers import arff, as_file, csv, everything, reading
 
 pytestmark = pytest.mark.filterwarnings("ignore::nbframe.DataWarning")
@@ -111,7 +111,10 @@ def test_usual_arff_stays_on_the_bulk_path(rows):
 )
 def test_usual_csv_stays_on_the_bulk_path(text):
     expected = csv(text)
-    with reading(bulk=True), mock.patch.object(RowReader, "read_rows", side_effect=AssertionError):
+    with (
+        reading(bulk=True),
+        mock.patch.object(RowSplitter, "read_rows", side_effect=AssertionError),
+    ):
         assert csv(text) == expected
 
 

@@ -125,3 +125,48 @@ def test_samples(name, rows, classes):
     data = load_arff(path)
     assert (len(data), len(data.header.class_attribute.labels)) == (rows, classes)
     assert all(f"\n% {word}: " in path.read_text() for word in ("Source", "Licence"))
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "rows", "column", "kind"),
+    [
+        ("cases/chinese.csv", {}, 200, "text", "string"),
+        ("cases/emoji.csv", {}, 200, "text", "string"),
+        ("cases/status_codes.csv", {}, 200, "text", "string"),
+        ("cases/phrases_train.csv", {}, 300, "text", "string"),
+        ("cases/stray_quotes.tsv", {}, 40, "text", "string"),
+        ("cases/backslash_quotes.csv", {}, 40, "text", "string"),
+        ("cases/late_label.csv", {}, 1500, "rooms", "nominal"),
+        ("cases/yes_no_strays.csv", {}, 400, "smoker", "nominal"),
+        ("cases/same_name_twice.csv", {}, 40, "a.1", "numeric"),
+        ("cases/ignored_junk.csv", {"ignore": "junk"}, 40, "junk", "string"),
+        ("tables/telco.csv.gz", {}, 7043, "Total Charges", "numeric"),
+        ("tables/kidney.csv.gz", {}, 400, "htn", "nominal"),
+        ("tables/symptoms.csv.gz", {"class_attribute": "prognosis"}, 4920, "itching", "numeric"),
+        ("tables/stroke.csv.gz", {}, 5110, "bmi", "numeric"),
+        (
+            "tables/sms.tsv.gz",
+            {"names": ["k", "text"], "class_attribute": "k"},
+            5574,
+            "text",
+            "string",
+        ),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.*more than one column")
+def test_published_tables(shared, name, options, rows, column, kind):
+    data = load_data(shared / "data" / name, **options)
+    assert (len(data), data.header.attribute(column).kind) == (rows, kind)
+
+
+@pytest.mark.parametrize(
+    ("name", "chosen", "message"),
+    [
+        ("cases/second_header.csv", -1, ":2: .* second header line"),
+        ("tables/steak_survey.csv.gz", -1, ":2: .* second header line"),
+        ("cases/continuous_class.csv", "price", "looks like a measurement"),
+    ],
+)
+def test_refused_tables(shared, name, chosen, message):
+    with pytest.raises(DataError, match=message):
+        load_data(shared / "data" / name, chosen)

@@ -12,12 +12,13 @@ import pyarrow as pa
 
 from nbframe.arrays import Array, Floats, Indexes
 from nbframe.data import Attribute, Instances, Origin
-from nbframe.data.arrow import to_numpy
+from nbframe.data.arrow import to_cells, to_numpy
+from nbframe.data.columns import Cells
 from nbframe.data.instances import dense_table
+from nbframe.data.numbers import NO_NUMBER
 from nbframe.formats import arrow
 from nbframe.formats.arff.syntax import BLANKS, VALUE
-from nbframe.formats.arff.values import Layout, convert
-from nbframe.formats.columns import NO_NUMBER, Cells
+from nbframe.formats.arff.values import HeaderIndex, convert
 from nbframe.formats.source import Block
 
 COMMA, OPEN, CLOSE, COMMENT, NEWLINE, SPACE, BACKSLASH = b",{}%\n \\"
@@ -25,8 +26,9 @@ HIDDEN_COMMA = "\x1f"
 LONGEST_PADDING = 200
 
 
-def read_bulk(layout: Layout, name: str, block: Block) -> Instances:
+def read_bulk(index: HeaderIndex, name: str, block: Block) -> Instances:
     """Read a block of rows that are all dense or all sparse."""
+    _require(not index.header.positions_of("relational"))
     octets = np.frombuffer(block.data, np.uint8)
     starts, stops = block.bounds[:-1], block.bounds[1:]
     firsts = _skip_blanks(octets, starts, stops - 1, +1, commas=True)
@@ -34,7 +36,7 @@ def read_bulk(layout: Layout, name: str, block: Block) -> Instances:
     _require(len(rows) and HIDDEN_COMMA.encode() not in block.data)
     origin = Origin(name, block.first + rows)
     starts, stops, firsts = starts[rows], stops[rows], firsts[rows]
-    if layout.may_quote_commas:
+    if index.may_quote_commas:
         octets = _hide_quoted_commas(block.data, starts, stops, firsts)
     weights = None
     if b"{" in block.data:
@@ -43,18 +45,18 @@ def read_bulk(layout: Layout, name: str, block: Block) -> Instances:
         weights, lasts, stops = _cut_weights(octets, firsts, lasts, stops)
         if octets[firsts[0]] == OPEN:
             _require((octets[firsts] == OPEN).all() and (octets[lasts] == CLOSE).all())
-            return _sparse(layout, octets, firsts, lasts, weights, origin)
+            return _sparse(index, octets, firsts, lasts, weights, origin)
     data = _join(octets, starts, stops)
-    attributes = layout.header.attributes
+    attributes = index.header.attributes
     numeric = [attribute.kind == "numeric" for attribute in attributes]
     # Between tabs or spaces there is no such thing as an empty field.
     delimiter = next((mark for mark in ",\t " if mark.encode() in block.data), ",")
     gaps = sorted(NO_NUMBER if delimiter == "," else NO_NUMBER - {""})
     cells = arrow.read_columns(data, numeric, gaps, delimiter=delimiter, quote_char=False)
-    texts = (text for column in cells if isinstance(column, Cells) for text in column.texts)
+    texts = (text for column in cells if isinstance(column, Cells) for text in column.values)
     _require(delimiter == "," or all(text.strip(BLANKS) for text in texts))
     values = list(map(_values, attributes, cells))
-    return dense_table(layout.header, values, len(rows), weights, origin)
+    return dense_table(index.header, values, len(rows), weights, origin)
 
 
 def _require(condition: object) -> None:
@@ -129,7 +131,7 @@ def _cut_weights(
 def _values(attribute: Attribute, cells: Floats | Cells) -> Array:
     if not isinstance(cells, Cells):
         return cells
-    written = [text.replace(HIDDEN_COMMA, ",").strip(BLANKS) for text in cells.texts]
+    written = [text.replace(HIDDEN_COMMA, ",").strip(BLANKS) for text in cells.values]
     _require(all(map(VALUE.fullmatch, filter(None, written))))
     converted = convert(attribute, written)
     _require(not converted.bad)
@@ -137,7 +139,7 @@ def _values(attribute: Attribute, cells: Floats | Cells) -> Array:
 
 
 def _sparse(
-    layout: Layout,
+    index: HeaderIndex,
     octets: Array,
     opens: Indexes,
     closes: Indexes,
@@ -154,19 +156,19 @@ def _sparse(
     real = (rows >= 0) & (places[:-1] < closes[rows]) & (np.diff(places) > 1)
     rows, starts, stops = rows[real], places[:-1][real] + 1, places[1:][real]
     if not len(rows):
-        return layout.table(rows, rows, [], weights, origin)
+        return index.table(rows, rows, [], weights, origin)
     entries = compute.ascii_trim_whitespace(arrow.spans(octets, starts, stops))
     words = compute.ascii_split_whitespace(entries, max_splits=1).flatten()
     _require(len(words) == 2 * len(rows))
     keys = words.take(arrow.from_numpy(np.arange(0, len(words), 2), np.int64))
     _require(compute.all(compute.ascii_is_decimal(keys)).as_py())
-    positions, width = to_numpy(keys.cast(pa.int64()), np.int64), len(layout.header.attributes)
+    positions, width = to_numpy(keys.cast(pa.int64()), np.int64), len(index.header.attributes)
     _require(positions.max() < width and np.diff(np.sort(rows * width + positions)).all())
     values = []
-    for attribute, group in layout.groups(positions):
+    for attribute, group in index.groups(positions):
         written = words.take(arrow.from_numpy(2 * group + 1, np.int64))
         values.append((group, _values(attribute, _cells(attribute, written))))
-    return layout.table(rows, positions, values, weights, origin)
+    return index.table(rows, positions, values, weights, origin)
 
 
 def _cells(attribute: Attribute, written: Any) -> Floats | Cells:
@@ -175,4 +177,4 @@ def _cells(attribute: Attribute, written: Any) -> Floats | Cells:
             return to_numpy(written.cast(pa.float64()), np.float64)
         except ValueError:  # Some are missing.
             pass
-    return arrow.to_cells(written.dictionary_encode())
+    return to_cells(written.dictionary_encode())

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from nbframe.data import Attribute, Header
+from nbframe.data.dates import java_pattern
+from nbframe.data.numbers import plain_numbers
 from nbframe.errors import DataError, shown, suggestion, warn
 from nbframe.formats import limits
 from nbframe.formats.arff.syntax import tokens, unquote
-from nbframe.formats.columns import plain_numbers
-from nbframe.formats.dates import java_pattern
 from nbframe.formats.source import Block, Source
 
 NUMERIC = ("numeric", "real", "integer")

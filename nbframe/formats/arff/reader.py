@@ -6,8 +6,9 @@ from nbframe.data import Header, Instances, Stream
 from nbframe.errors import DataError
 from nbframe.formats.arff.declarations import read_header
 from nbframe.formats.arff.rows import read_rows
-from nbframe.formats.arff.values import Layout
+from nbframe.formats.arff.values import HeaderIndex
 from nbframe.formats.blocks import BlockReader, read_blocks
+from nbframe.formats.columns import naming_errors
 from nbframe.formats.source import ENCODING, Block, PathOrFile, Source
 
 
@@ -39,19 +40,19 @@ def open_arff(source: Source, class_attribute: str | int | None, optional: bool 
         header = read_header(source)
         if optional and class_attribute not in header.positions:
             class_attribute = None
-        with source.naming_errors():
+        with naming_errors(source.name):
             header = Header(header.relation, header.attributes, class_attribute)
     return Stream(header, read_blocks(source, _Reader(header, source.name)), source.close)
 
 
-class _Reader(BlockReader):
+class _Reader(BlockReader[Instances | DataError]):
     def __init__(self, header: Header, name: str) -> None:
-        self.layout, self.name = Layout(header), name
+        self.index, self.name = HeaderIndex(header), name
 
     def parse(self, block: Block) -> Instances:
         from nbframe.formats.arff.bulk import read_bulk
 
-        return read_bulk(self.layout, self.name, block)
+        return read_bulk(self.index, self.name, block)
 
     def read_rows(self, block: Block) -> Iterator[Instances | DataError]:
-        return read_rows(self.layout, self.name, block)
+        return read_rows(self.index, self.name, block)

@@ -1,7 +1,7 @@
 """The row path: it reads every form of ARFF row, and says what is wrong with a bad one."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -9,24 +9,26 @@ import numpy as np
 
 from nbframe.arrays import Floats
 from nbframe.data import Attribute, Header, Instances, Origin, Stream
+from nbframe.data.columns import Cells, Converted, objects
 from nbframe.data.instances import dense_table
+from nbframe.data.numbers import plain_numbers, read_plain_numbers
+from nbframe.data.table_reader import Problem, complaint
 from nbframe.errors import DataError, shown
-from nbframe.formats import columns
 from nbframe.formats.arff.syntax import tokens, unquote
-from nbframe.formats.arff.values import Layout, convert
-from nbframe.formats.columns import Cells, Converted
+from nbframe.formats.arff.values import HeaderIndex, convert
+from nbframe.formats.columns import with_errors
 from nbframe.formats.source import Block
 from nbframe.text import counted
 
-Row = list[str] | dict[int, str]
+LineValues = list[str] | dict[int, str]
 _PLAIN = re.compile(r"""[^\0-\x20{}%'"\ud800-\udfff,][^\0-\x20{}%'"\ud800-\udfff]*+""")
 
 
-def read_rows(layout: Layout, name: str, block: Block) -> Iterator[Instances | DataError]:
+def read_rows(index: HeaderIndex, name: str, block: Block) -> Iterator[Instances | DataError]:
     """Split each line into values, then convert those a column at a time."""
-    width = len(layout.header.attributes)
+    width = len(index.header.attributes)
     rows, weights, lines = [], [], []
-    problems: dict[int, str | Callable[[], str]] = {}
+    problems: dict[int, str | Problem] = {}
     for number, line in enumerate(block.lines(), block.first):
         try:
             row, weight = split_row(line.rstrip("\r\n"), width)
@@ -38,19 +40,19 @@ def read_rows(layout: Layout, name: str, block: Block) -> Iterator[Instances | D
             weights.append(weight)
             lines.append(number)
     build = _sparse if any(isinstance(row, dict) for row in rows) else _dense
-    table, bad = build(layout, rows, np.array(weights), Origin(name, np.array(lines, np.intp)))
-    return columns.with_errors(table, problems | bad)
+    table, bad = build(index, rows, np.array(weights), Origin(name, np.array(lines, np.intp)))
+    return with_errors(table, problems | bad)
 
 
 def read_bag(header: Header, text: str) -> Instances:
     """Read the rows that one value of a relational attribute holds."""
     block = Block.of(f"{text}\n".encode(), 1)
-    bag = Stream(header, read_rows(Layout(header), "bag", block)).read()
+    bag = Stream(header, read_rows(HeaderIndex(header), "bag", block)).read()
     bag.origin = None
     return bag
 
 
-def split_row(line: str, width: int) -> tuple[Row | None, float]:
+def split_row(line: str, width: int) -> tuple[LineValues | None, float]:
     """Return a line's values, by position if it is sparse, and its weight. None is no row."""
     if _PLAIN.fullmatch(line) and len(values := line.split(",", width)) == width:
         return values, 1.0
@@ -89,7 +91,7 @@ def split_row(line: str, width: int) -> tuple[Row | None, float]:
 
 
 def _weight(text: str) -> float:
-    weights, _ = columns.read_numbers([text])
+    weights, _ = read_plain_numbers([text])
     if not 0 <= weights[0] < np.inf:
         raise DataError(f"the row's weight is {shown(text)}, but must be a number, 0 or more.")
     return float(weights[0])
@@ -110,37 +112,53 @@ def _by_position(words: list[str], width: int) -> dict[int, str]:
 
 
 def _column(attribute: Attribute, written: Sequence[str]) -> Converted:
-    if attribute.kind == "numeric" and (numbers := columns.plain_numbers(written)) is not None:
+    if attribute.kind == "numeric" and (numbers := plain_numbers(written)) is not None:
         return Converted(numbers)
-    texts, indexes = Cells.of(written)
-    return convert(attribute, texts).spread(indexes)
+    cells = Cells.of(written)
+    converted = (
+        _bags(attribute.bag, cells.values) if attribute.bag else convert(attribute, cells.values)
+    )
+    return converted.for_rows(cells.indexes)
+
+
+def _bags(header: Header, written: list[str]) -> Converted:
+    bags: list[Instances | None] = [None] * len(written)
+    errors = {}
+    for i, token in enumerate(written):
+        try:
+            bags[i] = None if token in ("?", "") else read_bag(header, unquote(token))
+        except DataError as error:
+            errors[i] = f"has a bad row, at {error}"
+    return Converted(objects(bags), list(errors), errors.__getitem__)
 
 
 def _dense(
-    layout: Layout, rows: list[Any], weights: Floats, origin: Origin
-) -> tuple[Instances, dict[int, Callable[[], str]]]:
-    header = layout.header
+    index: HeaderIndex, rows: list[Any], weights: Floats, origin: Origin
+) -> tuple[Instances, dict[int, Problem]]:
+    header = index.header
     if not rows:
         return Instances(header, np.empty((0, 0)), origin=origin), {}
     converted = list(map(_column, header.attributes, zip(*rows, strict=True)))
     table = dense_table(header, [each.values for each in converted], len(rows), weights, origin)
-    return table, columns.bad_values(header.names, converted, origin.lines.tolist())
+    problems: dict[int, Problem] = {}
+    for name, column in zip(header.names, converted, strict=True):
+        for row in column.bad:
+            problems.setdefault(int(origin.lines[row]), complaint(name, column, row))
+    return table, problems
 
 
 def _sparse(
-    layout: Layout, rows: list[Any], weights: Floats, origin: Origin
-) -> tuple[Instances, dict[int, Callable[[], str]]]:
+    index: HeaderIndex, rows: list[Any], weights: Floats, origin: Origin
+) -> tuple[Instances, dict[int, Problem]]:
     rows = [row if isinstance(row, dict) else dict(enumerate(row)) for row in rows]
     owners = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
     positions = np.fromiter(chain.from_iterable(rows), np.intp)
-    written = columns.objects([value for row in rows for value in row.values()])
+    written = objects([value for row in rows for value in row.values()])
     values, bad = [], {}
-    for attribute, group in layout.groups(positions):
+    for attribute, group in index.groups(positions):
         converted = _column(attribute, written[group].tolist())
         values.append((group, converted.values))
         for i in converted.bad:
-            bad[group[i]] = columns.complaint(
-                layout.header.names[positions[group[i]]], converted, i
-            )
+            bad[group[i]] = complaint(index.header.names[positions[group[i]]], converted, i)
     problems = {int(origin.lines[owners[i]]): bad[i] for i in sorted(bad, reverse=True)}
-    return layout.table(owners, positions, values, weights, origin), problems
+    return index.table(owners, positions, values, weights, origin), problems

@@ -7,22 +7,26 @@ import numpy as np
 
 from nbframe.arrays import Array, Floats, Indexes
 from nbframe.data import Attribute, Header, Instances, Origin
+from nbframe.data.columns import Converted, label_codes, objects
+from nbframe.data.dates import ISO, java_pattern, read_dates
+from nbframe.data.numbers import NO_NUMBER, read_plain_numbers
 from nbframe.errors import DataError, listed, shown, suggestion
 from nbframe.formats import limits
 from nbframe.formats.arff.syntax import unquote
-from nbframe.formats.columns import NO_NUMBER, Converted, label_codes, objects, read_numbers
-from nbframe.formats.dates import ISO, java_pattern, read_dates
 
 
 def convert(attribute: Attribute, tokens: Sequence[str]) -> Converted:
-    """Read one attribute's values. An empty token is missing, as is `?` without quotes."""
+    """Read the values of any attribute but a relational one.
+
+    An empty token is missing, as is `?` without quotes.
+    """
     texts = [None if token in ("?", "") else unquote(token) for token in tokens]
     return _READERS[attribute.kind](attribute, texts)
 
 
 def _numbers(attribute: Attribute, texts: list[str | None]) -> Converted:
-    advice = "which is no number. Correct it, or write ? if it is missing."
-    return Converted(*read_numbers(texts), lambda i: f"is {shown(texts[i])}, {advice}")
+    advice = "which is not a number. Correct it, or write ? if it is missing."
+    return Converted(*read_plain_numbers(texts), lambda i: f"is {shown(texts[i])}, {advice}")
 
 
 def _labels(attribute: Attribute, texts: list[str | None]) -> Converted:
@@ -44,22 +48,8 @@ def _dates(attribute: Attribute, texts: list[str | None]) -> Converted:
         i for i in np.flatnonzero(np.isnan(moments)).tolist() if (texts[i] or "") not in NO_NUMBER
     ]
     form = shown(pattern or "yyyy-MM-dd'T'HH:mm:ss")
-    advice = f"which is no date of the form {form}. Correct it, or the declared pattern."
+    advice = f"which is not a date of the form {form}. Correct it, or the declared pattern."
     return Converted(moments, bad, lambda i: f"is {shown(texts[i])}, {advice}")
-
-
-def _bags(attribute: Attribute, texts: list[str | None]) -> Converted:
-    from nbframe.formats.arff.rows import read_bag  # A bag holds rows, which hold values.
-
-    assert attribute.bag
-    bags: list[Instances | None] = [None] * len(texts)
-    errors = {}
-    for i, text in enumerate(texts):
-        try:
-            bags[i] = None if text is None else read_bag(attribute.bag, text)
-        except DataError as error:
-            errors[i] = f"has a bad row, at {error}"
-    return Converted(objects(bags), list(errors), errors.__getitem__)
 
 
 _READERS: dict[str, Callable[[Attribute, list[str | None]], Converted]] = {
@@ -67,11 +57,10 @@ _READERS: dict[str, Callable[[Attribute, list[str | None]], Converted]] = {
     "nominal": _labels,
     "string": lambda _, texts: Converted(objects(texts)),
     "date": _dates,
-    "relational": _bags,
 }
 
 
-class Layout:
+class HeaderIndex:
     """What the two paths need to know of a header, worked out once, as it may be very wide."""
 
     def __init__(self, header: Header) -> None:

@@ -9,9 +9,10 @@ import numpy as np
 
 from nbframe.arrays import Array
 from nbframe.data import Attribute, Header, Instances, Stream
-from nbframe.formats.arff.values import Layout
-from nbframe.formats.columns import objects
+from nbframe.data.columns import objects
+from nbframe.formats.arff.values import HeaderIndex
 from nbframe.formats.output import date_texts, label_texts, number_texts, small_tables, writing
+from nbframe.formats.plain_output import check_width
 from nbframe.formats.source import PathOrFile
 
 # With its zone, since Weka reads a date without one in the zone of the machine.
@@ -68,10 +69,11 @@ def _declarations(header: Header) -> Iterator[str]:
 
 
 def _row_texts(data: Instances | Stream) -> Iterator[str]:
-    layout = Layout(data.header)
+    index, width = HeaderIndex(data.header), len(data.header.attributes)
     for table in small_tables(data):
-        layout = layout if table.header is layout.header else Layout(table.header)
-        rows = _sparse_rows(table, layout) if table.is_sparse else _dense_rows(table)
+        check_width(table, width)
+        index = index if table.header is index.header else HeaderIndex(table.header)
+        rows = _sparse_rows(table, index) if table.is_sparse else _dense_rows(table)
         weighted = np.flatnonzero(table.weights != 1)
         weights = number_texts(table.weights[weighted], "?")
         for row, weight in zip(weighted.tolist(), weights, strict=True):
@@ -84,12 +86,12 @@ def _dense_rows(table: Instances) -> list[str]:
     return list(map(",".join, zip(*values, strict=True)))
 
 
-def _sparse_rows(table: Instances, layout: Layout) -> list[str]:
+def _sparse_rows(table: Instances, index: HeaderIndex) -> list[str]:
     stored = table.matrix.tocoo()
     kept = ~np.isin(stored.col, list(table.columns))
     rows, positions, values = [stored.row[kept]], [stored.col[kept]], stored.data[kept]
     texts = [np.empty(len(values), object)]
-    for attribute, group in layout.groups(positions[0]):
+    for attribute, group in index.groups(positions[0]):
         texts[0][group] = _values(attribute, values[group].astype(np.float64))
     for j in table.columns:
         # Even an empty text is written, since Weka would read an omitted one as some other.

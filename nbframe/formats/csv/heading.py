@@ -5,11 +5,16 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from nbframe.formats.csv.numbers import Notation
+from nbframe.data.numbers import as_number, split_unit
 from nbframe.formats.csv.records import Record
 
 TOP_LINES = 100
 _REMARK = ("#", "%")
+
+
+def is_number(cell: str) -> bool:
+    """Tell whether a cell is a number, with or without a unit."""
+    return as_number(split_unit(cell)[0]) is not None
 
 
 def usual(counts: Iterable[int]) -> int:
@@ -34,18 +39,18 @@ def count_titles(rows: list[Record], blank_lines: set[int]) -> int:
     return 0
 
 
-def count_remarks(titles: list[Record], width: int, notation: Notation) -> int:
+def count_remarks(titles: list[Record], width: int) -> int:
     """With no header line to go by, count only the lines that cannot be rows, even cut short."""
     for index, row in enumerate(titles):
         opening = row.cells[0].strip()
         # Where the class may be absent, one cell can be a whole row.
-        is_words = len(row.cells) == 1 and width > 2 and not notation.reads(opening)
+        is_words = len(row.cells) == 1 and width > 2 and not is_number(opening)
         if row.fits(width) or not (is_words or opening.startswith((*_REMARK, "|"))):
             return index
     return len(titles)
 
 
-def find(rows: list[Record], titles: int, blank_lines: set[int], notation: Notation) -> int:
+def find(rows: list[Record], titles: int, blank_lines: set[int]) -> int:
     """Return the header line's index. What the cells hold may overrule the count of `titles`."""
     width, later = usual(len(row.cells) for row in rows), titles
     while later + 1 < len(rows) and (
@@ -55,21 +60,21 @@ def find(rows: list[Record], titles: int, blank_lines: set[int], notation: Notat
     ):
         later += 1
     if later > titles and all(map(str.strip, rows[later].cells[:width])):
-        signs = _signs(rows[later], rows[later + 1 :], notation, thorough=True)
+        signs = _signs(rows[later], rows[later + 1 :], thorough=True)
         has_proof = signs.heads_numbers or len(rows) > later + 10
         if has_proof and not signs.numbers and not any(signs.recurring):
             return later
     if titles and rows[titles - 1].extent > 1:  # A header line may leave many columns unnamed.
         row, below = rows[titles], rows[titles + 1 :]
-        signs = _signs(row, below, notation)
-        if is_data(row, below, notation) or (any(signs.recurring) and not signs.heads_numbers):
+        signs = _signs(row, below)
+        if is_data(row, below) or (any(signs.recurring) and not signs.heads_numbers):
             return titles - 1
     return titles
 
 
-def is_data(first: Record, below: list[Record], notation: Notation) -> bool:
+def is_data(first: Record, below: list[Record]) -> bool:
     """Tell whether the first row is like those below it."""
-    heads_numbers, numbers, recurring = _signs(first, below, notation)
+    heads_numbers, numbers, recurring = _signs(first, below)
     if heads_numbers:
         return False
     # Columns may be named by rising numbers, such as years or wavelengths.
@@ -89,17 +94,17 @@ class _Signs(NamedTuple):
     recurring: list[bool]
 
 
-def _signs(first: Record, rows: list[Record], notation: Notation, thorough: bool = False) -> _Signs:
+def _signs(first: Record, rows: list[Record], thorough: bool = False) -> _Signs:
     heads_numbers, numbers, recurring = False, [], []
     for j, cell in enumerate(map(str.strip, first.cells)):
-        if notation.reads(cell):
-            numbers.append(notation.read(cell))
+        if (number := as_number(cell)) is not None:
+            numbers.append(number)
         elif cell not in ("", "?"):
             below = {row.cells[j].strip() for row in rows if j < len(row.cells)}
             if cell in below or cell.count(" ") < 2:  # No sentence is expected to come again.
                 recurring.append(cell in below)
-            if not heads_numbers and cell not in below:
-                heads_numbers = 2 * sum(map(notation.reads, below)) > len(below)
+            if not heads_numbers and cell not in below and not is_number(cell):
+                heads_numbers = 2 * sum(map(is_number, below)) > len(below)
             if heads_numbers and not thorough:
                 break
     return _Signs(heads_numbers, numbers, recurring)

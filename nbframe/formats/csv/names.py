@@ -1,36 +1,30 @@
 """Name the columns, by a header line or by a model's attributes."""
 
-import re
 from collections.abc import Sequence
 
 from nbframe.data import Header
+from nbframe.data.names import name_key
+from nbframe.data.numbers import as_number
 from nbframe.errors import DataError, listed
-from nbframe.formats.csv.numbers import Notation
-from nbframe.formats.csv.records import Record, cell_text
+from nbframe.formats.csv.cells import name_in
+from nbframe.formats.csv.records import Record
 
 
-def _key(name: str) -> str:
-    """Reduce a name to what `sepal_length`, `Sepal Length` and `Sepal.Length` have in common."""
-    return re.sub(r"(?<=[^\W\d])[ _.-]", "", name.casefold())
-
-
-def holds_names(
-    row: Record, header: Header | None, names: Sequence[str] | None, notation: Notation
-) -> bool:
+def holds_names(row: Record, header: Header | None, names: Sequence[str] | None) -> bool:
     """Tell whether a row is the header line of a file whose columns are known."""
-    cells = [_key(cell_text(cell)) for cell in row.cells[: row.extent]]
+    cells = [name_key(name_in(cell)) for cell in row.cells[: row.extent]]
     if any(
-        cells == [_key(name) for name in given]
+        cells == [name_key(name) for name in given]
         for given in (names or (), header.names if header else ())
     ):
         return True
     if header is None:
         return False
-    known = {_key(name) for name in header.names}
+    known = {name_key(name) for name in header.names}
     if len(set(cells)) == len(cells) and known.issuperset(cells) and len(cells) >= len(known) - 1:
         return True
-    labels = {_key(label) for a in header.attributes for label in a.labels}
-    telling = {cell for cell in known.intersection(cells) - labels if not notation.reads(cell)}
+    labels = {name_key(label) for a in header.attributes for label in a.labels}
+    telling = {cell for cell in known.intersection(cells) - labels if as_number(cell) is None}
     return len(telling) >= (1 if len(known) <= 3 else 2)
 
 
@@ -50,15 +44,10 @@ def names_by_position(header: Header | None, body: list[Record]) -> list[str]:
     )
 
 
-def column_names(first: Record, body: list[Record], header: Header | None) -> list[str]:
-    """Read the header line, with names spelt as in `header` and no empty columns at the end."""
+def column_names(first: Record, body: list[Record]) -> list[str]:
+    """Read the header line, without the empty columns at the end."""
     if first.problem:
         raise DataError(first.problem)
     count = min(max(row.extent for row in [first, *body]), len(first.cells))
     cells = enumerate(first.cells[:count], 1)
-    names = [cell_text(cell) if cell.strip() else f"column{j}" for j, cell in cells]
-    if header is None:
-        return names
-    present = set(names)
-    absent = {_key(name): name for name in header.names if name not in present}
-    return [n if n in header.positions else absent.pop(_key(n), n) for n in names]
+    return [name_in(cell) if cell.strip() else f"column{j}" for j, cell in cells]

@@ -1,32 +1,72 @@
-"""Split lines into rows of cells, and undo what was done to a cell to keep it text."""
+"""Split lines into rows of cells. A stray quote affects its own line, and never swallows others."""
 
 import csv
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from nbframe.arrays import Indexes
 from nbframe.formats import limits
-from nbframe.formats.source import UNDECODED, WRONG_ENCODING, Block, Source
+from nbframe.formats.source import UNDECODED, WRONG_ENCODING, Block
 
-QUOTE, SPACE = b'" '
 OPEN_QUOTE = (
     'a quote (") that opens a cell here is not closed at the end of a cell. Close it, and write '
     'a quote inside a cell as two ("").'
 )
-_FORMULA = re.compile(r"(?![+-]\.?\d++\.?\d*+([eE][+-]?\d+)?\Z)[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_INSIDE = r'(?:[^"]++|"")*+'
+_INSIDE_WITH_BACKSLASHES = r'(?:[^"\\]++|\\.)*+'
+_QUOTED_CELL = re.compile(rf' *+"({_INSIDE})" *')
+_NUMBER = re.compile(r"[-+]?[\d.,]+")
+
+
+class Dialect(NamedTuple):
+    """A file's delimiter and, once they are known, its width and the values that recur in it."""
+
+    delimiter: str
+    width: int = 0
+    usual_values: Mapping[int, frozenset[str]] = {}
+
+    @classmethod
+    def of(cls, delimiter: str, width: int, rows: Sequence[Sequence[str]]) -> "Dialect":
+        """Note the columns in which these rows hold numbers or a few labels."""
+        columns = zip(*rows[:: len(rows) // 100 + 1], strict=False)
+        sample = list(islice(columns, width))
+        found = [frozenset(map(_value_key, set(column))) for column in sample]
+        recurring = {j: each for j, each in enumerate(found) if 0 < 2 * len(each) <= len(sample[j])}
+        return cls(delimiter, width, recurring)
+
+    def starts_with_stray_quote(self, lines: Block) -> bool:
+        """Tell whether lines that a quote would join are whole rows, each of its own."""
+        first = list(islice(lines.lines(), 3))
+        rows = [line.split(self.delimiter) for line in first]
+        if len(rows) < 2 or not len(rows[0]) == len(rows[1]) == self.width > 1:
+            return False
+        if self.delimiter == "\t" and len(rows) == 3 and len(rows[2]) == self.width:
+            return True  # Text with a tab in each of its lines is far rarer than a stray quote.
+        usual = self.usual_values
+        return all(
+            2 * sum(_value_key(row[j]) in usual[j] for j in usual) > len(usual) for row in rows[:2]
+        )
+
+
+def _value_key(cell: str) -> str:
+    return "0" if _NUMBER.fullmatch(text := cell.strip()) else text
 
 
 class Record(NamedTuple):
-    """A row's first line, its cells as they are written, and what is wrong with it, if anything."""
+    """A row's first line, its cells as they are written, and what is wrong with it, if anything.
+
+    It `may_continue` if it has a quote that lines after its block could still close.
+    """
 
     line: int
     cells: list[str]
     problem: str | None = None
+    may_continue: bool = False
 
     @property
     def is_blank(self) -> bool:
@@ -47,101 +87,117 @@ class Record(NamedTuple):
         return self.cells[-1:] == cells[-1:] and [c.lstrip("\ufeff") for c in self.cells] == cells
 
 
-def records(block: Block, delimiter: str) -> Iterator[Record]:
+def records(block: Block, dialect: Dialect) -> Iterator[Record]:
     """Split a block, as its rows are asked for."""
     csv.field_size_limit(max(csv.field_size_limit(), 4 * limits.LINE_BYTES))
-    # An open quote takes in the line after the last, and so gives itself away.
-    reader = csv.reader(chain(block.lines(), ["\n"]), delimiter=delimiter, skipinitialspace=True)
     start = 0
-    while start < block.size:
-        cells, problem = next(reader), None
-        stop = reader.line_num
-        if stop > start + 1 and not _closes(block.part(start, stop), delimiter):
-            problem = OPEN_QUOTE
-        elif not (text := "".join(cells)).isascii() and UNDECODED.search(text):
-            problem = WRONG_ENCODING
-        yield Record(block.first + start, cells, problem)
-        start = stop
+    for index, line in enumerate(block.lines()):
+        if index < start:
+            continue
+        if '"' in line:
+            record, start = _quoted_record(block, index, line, dialect)
+        else:
+            record = Record(block.first + index, line.rstrip("\r\n").split(dialect.delimiter))
+        if not (text := "".join(record.cells)).isascii() and UNDECODED.search(text):
+            record = record._replace(problem=WRONG_ENCODING)
+        yield record
 
 
-def _closes(row: Block, delimiter: str) -> bool:
-    """Tell a cell with line breaks from a stray quote that has swallowed the next rows."""
-    cell = rf' *+"(?:[^"]++|"")*+" *|(?! *")[^{delimiter}\r\n]*+'
-    return bool(re.fullmatch(rf"(?:(?:{cell})(?:[{delimiter}]|\r?\n|\r))++".encode(), row.data))
+def _quoted_record(block: Block, index: int, line: str, dialect: Dialect) -> tuple[Record, int]:
+    """Split the row that starts on this line, and return it with the index of the next row."""
+    delimiter, number, offset = dialect.delimiter, block.first + index, int(block.bounds[index])
+    syntax = _syntax(delimiter, dialect.width)
+    if syntax.line.fullmatch(line):
+        return Record(number, _split(line, delimiter)), index + 1
+    if '\\"' in line and syntax.line_with_backslashes.fullmatch(line):
+        doubled = re.sub(r'\\(["\\])', lambda match: match[1].replace('"', '""'), line)
+        return Record(number, _split(doubled, delimiter)), index + 1
+    match = syntax.several_lines.match(block.data, offset)
+    stop = int(block.bounds.searchsorted(match.end())) if match else index
+    if match and dialect.starts_with_stray_quote(block.part(index, min(stop, index + 3))):
+        match = None
+    if match and not match["open"]:
+        return Record(number, _split(match[0].decode("utf-8", "surrogateescape"), delimiter)), stop
+    # The quotes are part of the text. Between tabs that is usual, as most writers add none.
+    text = line.rstrip("\r\n")
+    written = text.split("\t") if delimiter == "\t" else syntax.loose_cell.findall(text + delimiter)
+    is_open = delimiter != "\t" and any(
+        cell.lstrip(" ")[:1] == '"' and not _QUOTED_CELL.match(cell) for cell in written
+    )
+    cells = [m[1].replace('""', '"') if (m := _QUOTED_CELL.fullmatch(c)) else c for c in written]
+    return Record(number, cells, OPEN_QUOTE if is_open else None, bool(match)), index + 1
 
 
-def row_starts(block: Block, delimiter: str) -> Indexes | None:
+def _split(text: str, delimiter: str) -> list[str]:
+    return next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
+
+
+class _Syntax(NamedTuple):
+    line: re.Pattern[str]
+    line_with_backslashes: re.Pattern[str]
+    several_lines: re.Pattern[bytes]
+    loose_cell: re.Pattern[str]
+
+
+@lru_cache(maxsize=16)
+def _syntax(delimiter: str, width: int) -> _Syntax:
+    mark, end = re.escape(delimiter), r"(?:\r?\n|\r)"
+    cell, other = (
+        rf'(?: *+"{inside}" *+|(?! *")[^{mark}\r\n]*+)'
+        for inside in (_INSIDE, _INSIDE_WITH_BACKSLASHES)
+    )
+    # A bound on the cells keeps a chain of stray quotes from taking quadratic time.
+    most = width + 20 if width else 2000
+    return _Syntax(
+        re.compile(rf"(?:{cell}{mark})*+{cell}{end}"),
+        re.compile(rf"(?:{other}{mark})*+{other}{end}"),
+        re.compile(
+            rf'(?:{cell}{mark}){{0,{most}}}+(?:{cell}{end}|(?P<open> *+"){_INSIDE}\Z)'.encode()
+        ),
+        re.compile(rf'((?: *+"{_INSIDE}")?[^{mark}]*+){mark}'),
+    )
+
+
+def row_starts(block: Block, dialect: Dialect) -> Indexes | None:
     """Return the lines that start outside quotes, counting the one after the block.
 
-    This counts quotes, so it gives None unless each of them is at the edge of a cell.
+    This counts quotes, so it gives None unless each of them opens or closes a cell.
     """
     if b'"' not in block.data:
         return np.arange(block.size + 1)
     octets = np.frombuffer(block.data, np.uint8)
-    quotes = np.flatnonzero(octets == QUOTE)
-    is_edge = np.isin(np.arange(256), list(f'{delimiter}"\r\n'.encode()))
+    quotes = np.flatnonzero(octets == ord('"'))
+    is_edge = np.isin(np.arange(256), list(f'{dialect.delimiter}"\r\n'.encode()))
     # The block ends with a line break, so that is also what comes before its first byte.
-    if is_edge[octets[quotes[::2] - 1]].all() and is_edge[octets[quotes[1::2] + 1]].all():
-        return np.flatnonzero(quotes.searchsorted(block.bounds) % 2 == 0)
-    return None
+    if not (is_edge[octets[quotes[::2] - 1]].all() and is_edge[octets[quotes[1::2] + 1]].all()):
+        return None
+    starts = np.flatnonzero(quotes.searchsorted(block.bounds) % 2 == 0)
+    stops = np.minimum(np.append(starts[1:], block.size), starts + 3)
+    joined = np.flatnonzero(stops - starts > 1).tolist()
+    if any(dialect.starts_with_stray_quote(block.part(starts[i], stops[i])) for i in joined):
+        return None
+    return starts
 
 
-def whole_records(source: Source, blocks: Iterable[Block], delimiter: str) -> Iterator[Block]:
+def whole_records(blocks: Iterable[Block], dialect: Dialect) -> Iterator[Block]:
     """Move a row that a block's end cuts through to the start of the next block."""
     held: list[Block] = []
-    size = 0
     for block in blocks:
         held.append(block)
-        size += len(block.data)
-        if len(held) == 1 or b'"' in block.data:
+        is_too_long = len(held) > 1 and sum(len(each.data) for each in held) > limits.LINE_BYTES
+        if is_too_long or b'"' in block.data or sum(each.size for each in held[:-1]) < 3:
             block = Block.join(held)
-            whole = _whole_lines(block, delimiter)
+            # Past the limit, the open quote counts as a stray one.
+            whole = _whole_lines(block, dialect) or int(is_too_long)
             if whole:
                 yield block if whole == block.size else block.part(0, whole)
             held = [block.part(whole)] if whole < block.size else []
-            size = len(held[0].data) if held else 0
-        if size > limits.LINE_BYTES:
-            raise source.error(held[0].first, OPEN_QUOTE)
     if held:
         yield Block.join(held)
 
 
-def _whole_lines(block: Block, delimiter: str) -> int:
-    if (starts := row_starts(block, delimiter)) is not None:
+def _whole_lines(block: Block, dialect: Dialect) -> int:
+    if (starts := row_starts(block, dialect)) is not None:
         return int(starts[-1])
-    # Only an open quote keeps a further, empty line from being a row of its own.
-    longer = Block.of(block.data + b" \n", 0)
-    return max(record.line for record in records(longer, delimiter))
-
-
-def normalized(text: str) -> str:
-    """Spell accents and spaces in one way, so that labels which look the same are the same."""
-    return unicodedata.normalize("NFC", text).replace("\u00a0", " ")
-
-
-def is_at_risk(text: str) -> bool:
-    """Tell whether a spreadsheet would run a text as a formula, or a reader would trim it."""
-    core = text.strip("'")
-    return core != core.strip() or bool(_FORMULA.match(core)) or (not core and bool(text))
-
-
-def is_changed_by_reading(text: str) -> bool:
-    """Tell whether a text would be read as missing, or as another spelling."""
-    return text.strip("'") in ("", "?") or normalized(text) != text
-
-
-def guarded(text: str) -> str:
-    """Mark a cell as literal text in the way of spreadsheets, with a leading apostrophe."""
-    return f"'{text}'" if text.strip("'")[-1:].isspace() else f"'{text}"
-
-
-def cell_text(cell: str, normalize: bool = True) -> str:
-    """Return the text that a cell stands for: trimmed, or exact if it is `guarded`.
-
-    >>> cell_text(" red "), cell_text(guarded("=1+1 ")), cell_text("'tis")
-    ('red', '=1+1 ', "'tis")
-    """
-    text = cell.strip()
-    if text[:1] == "'" and (is_at_risk(text) or is_changed_by_reading(text)):
-        return text[1:-1] if text.strip("'")[-1:].isspace() else text[1:]
-    return normalized(text) if normalize else text
+    unfinished = (record.line for record in records(block, dialect) if record.may_continue)
+    return next(unfinished, block.first + block.size) - block.first

@@ -1,149 +1,125 @@
-"""Read blocks of CSV rows, once the layout and the columns' kinds are known."""
+"""Split blocks of CSV rows into columns, once the layout and the columns' kinds are known."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from nbframe.arrays import Array, Floats, Indexes
-from nbframe.data import Header, Instances, Origin
-from nbframe.data.instances import dense_table
-from nbframe.errors import DataError, shown
-from nbframe.formats import columns
+from nbframe.arrays import Array
+from nbframe.data.columns import Cells, Column
+from nbframe.data.conversion import convert_column
+from nbframe.data.numbers import NO_NUMBER, plain_numbers
+from nbframe.data.table_reader import TableReader
+from nbframe.errors import shown
 from nbframe.formats.blocks import BlockReader
-from nbframe.formats.columns import NO_NUMBER, Cells, Converted
-from nbframe.formats.csv.cells import CellReader, Labels
+from nbframe.formats.columns import RawRows
+from nbframe.formats.csv.cells import unguarded
 from nbframe.formats.csv.layout import Layout
 from nbframe.formats.csv.records import Record, records, row_starts, whole_records
-from nbframe.formats.source import Block, Source
+from nbframe.formats.source import Block
 from nbframe.text import counted
 
+_FEW_NUMBERS = 12
 
-class RowReader(BlockReader):
-    """Both paths for CSV. Only an empty cell is missing in the `verbatim` columns."""
 
-    def __init__(
-        self,
-        source: Source,
-        layout: Layout,
-        header: Header,
-        cells: CellReader,
-        verbatim: Collection[int],
-    ) -> None:
-        self.source, self.header, self.header_line = source, header, layout.header_line
-        self.delimiter, self.width, self.mark = layout.delimiter, layout.width, cells.notation.mark
-        keeping = cells._replace(missing=frozenset([""]))
-        self.readers = [keeping if j in verbatim else cells for j in range(len(header.names))]
-        self.numeric = [attribute.kind == "numeric" for attribute in header.attributes]
-        self.gaps = sorted(NO_NUMBER | cells.missing)
-        self.gap_numbers = list(
-            map(cells.notation.read, filter(cells.notation.reads, cells.missing))
-        )
-        # Whoever scores a test file reports its unknown classes, and in more detail.
-        self.labels = {
-            j: Labels(a, source.name, watchful=not (a.labels and j == header.class_index))
-            for j, a in enumerate(header.attributes)
-            if a.kind == "nominal"
-        }
+class RowSplitter(BlockReader[RawRows]):
+    """Both paths for CSV. Columns of plain numbers are parsed at once, and the others stay text.
+
+    Where the `whole` file decides the kinds, a column with few numbers stays text too, because
+    its later rows may show that they are labels.
+    """
+
+    def __init__(self, layout: Layout, reader: TableReader, whole: bool) -> None:
+        self.dialect, self.header_line = layout.dialect, layout.header_line
+        self.attributes, self.missing = reader.header.attributes, reader.missing
+        self.unparsed = [reader.is_unparsed(attribute.name) for attribute in self.attributes]
+        self.gaps = NO_NUMBER | reader.missing
+        marks = Counter(a.decimal_mark or "." for a in self.attributes if a.kind == "numeric")
+        self.mark = "," if marks[","] > marks["."] else "."
+        least = _FEW_NUMBERS if whole and not reader.options.header else 0
+        self.numeric = [
+            a.kind == "numeric"
+            and (a.decimal_mark or ".") == self.mark
+            and self._is_plain(cells, least)
+            for a, cells in zip(self.attributes, layout.sample, strict=True)
+        ]
+
+    def _is_plain(self, sample: Cells, least: int) -> bool:
+        texts = [text.replace(self.mark, ".") for text in sample.values if text not in self.gaps]
+        return len(texts) >= least and plain_numbers(texts) is not None
 
     def whole_rows(self, blocks: Iterable[Block]) -> Iterable[Block]:
-        return whole_records(self.source, blocks, self.delimiter)
+        return whole_records(blocks, self.dialect)
 
-    def parse(self, block: Block) -> tuple[list[Floats | Cells], Indexes] | None:
+    def parse(self, block: Block) -> RawRows | None:
         from nbframe.formats.arrow import read_columns
 
-        if (starts := row_starts(block, self.delimiter)) is None or starts[-1] < block.size:
+        if (starts := row_starts(block, self.dialect)) is None or starts[-1] < block.size:
             return None
         openings = np.frombuffer(block.data, np.uint8)[block.bounds[starts[:-1]]]
         lines = block.first + starts[:-1][(openings != 10) & (openings != 13)]
-        numeric = self.numeric + [False] * (self.width - len(self.numeric))
-        syntax = {"delimiter": self.delimiter, "newlines_in_values": len(starts) <= block.size}
-        read = read_columns(block.data, numeric, self.gaps, self.mark, **syntax)
+        numeric = self.numeric + [False] * (self.dialect.width - len(self.numeric))
+        syntax = {
+            "delimiter": self.dialect.delimiter,
+            "newlines_in_values": len(starts) <= block.size,
+        }
+        read = read_columns(block.data, numeric, sorted(self.gaps), self.mark, **syntax)
         named, spare = read[: len(self.numeric)], read[len(self.numeric) :]
         if not all(_blanks(column).all() for column in spare) or _may_have_blank_row(named):
             return None
         names = zip(named[1:], self.header_line[1:], strict=False)
         if self.header_line and all(
-            isinstance(c, Cells) and n in map(str.lstrip, c.texts) for c, n in names
+            isinstance(c, Cells) and name.strip() in map(str.strip, c.values) for c, name in names
         ):
             return None
-        return named, lines
+        return RawRows(
+            [self._texts(j, c) if isinstance(c, Cells) else c for j, c in enumerate(named)], lines
+        )
 
-    def finish(self, parsed: Any) -> Instances | None:
-        cells, lines = parsed
-        converted = [self._convert(j, column) for j, column in enumerate(cells)]
-        if any(column.bad for column in converted):
-            return None
-        return self._table(cells, [column.values for column in converted], lines)
-
-    def read_rows(self, block: Block) -> Iterator[Instances | DataError]:
-        count, rows, lines = len(self.numeric), [], []
-        problems: dict[int, str | Callable[[], str]] = {}
-        for row in records(block, self.delimiter):
+    def read_rows(self, block: Block) -> Iterator[RawRows]:
+        count, rows, lines, problems = len(self.numeric), [], [], {}
+        for row in records(block, self.dialect):
             if row.is_blank:
                 continue
             if row.problem or not row.fits(count):
-                problems[row.line] = row.problem or _wrong_count(row, count, self.delimiter)
+                problems[row.line] = row.problem or _wrong_count(row, count, self.dialect.delimiter)
             elif row.repeats(self.header_line):
                 problems[row.line] = "this row repeats the header line. Remove it."
             else:
                 rows.append(row.cells[:count])
                 lines.append(row.line)
         written = list(zip(*rows, strict=True)) or [()] * count
-        cells = list(map(self._cells, self.numeric, written))
-        converted = [self._convert(j, column) for j, column in enumerate(cells)]
-        problems |= columns.bad_values(self.header.names, converted, lines)
-        values = [column.values for column in converted]
-        good = np.flatnonzero([line not in problems for line in lines])
-        if len(good) < len(lines):  # A bad row must leave no labels behind.
-            for j, column in enumerate(written):
-                if j in self.labels:
-                    cells[j] = Cells.of([column[row] for row in good])
-                else:
-                    values[j] = values[j][good]
-        table = self._table(cells, values, np.array(lines, np.intp)[good])
-        return columns.with_errors(table, problems)
+        yield RawRows(
+            list(map(self._column, range(count), written)), np.array(lines, np.intp), problems
+        )
 
-    def _cells(self, is_number: bool, written: Sequence[str]) -> Floats | Cells:
-        numbers = columns.plain_numbers(written) if is_number and self.mark == "." else None
-        return Cells.of(written) if numbers is None else numbers
+    def _column(self, j: int, written: Sequence[str]) -> Column:
+        if self.numeric[j] and self.mark == "." and (numbers := plain_numbers(written)) is not None:
+            return numbers
+        cells = self._texts(j, Cells.of(written))
+        if not self.numeric[j]:
+            return cells
+        converted = convert_column(self.attributes[j], cells, self.missing)
+        return cells if converted.bad else converted.values
 
-    def _convert(self, j: int, cells: Floats | Cells) -> Converted:
-        if j in self.labels:  # These cannot fail, and wait until the good rows are known.
-            return Converted(np.empty(0))
-        if isinstance(cells, Cells):
-            attribute = self.header.attributes[j]
-            converted = self.readers[j].convert(attribute, cells.texts).spread(cells.indexes)
-        else:
-            converted = Converted(cells)
-        if self.numeric[j] and self.gap_numbers:
-            values = converted.values
-            return converted._replace(
-                values=np.where(np.isin(values, self.gap_numbers), np.nan, values)
-            )
-        return converted
-
-    def _table(self, cells: list[Any], values: list[Array], lines: Indexes) -> Instances:
-        grown = {}
-        for j, labels in self.labels.items():
-            values[j] = labels.encode(self.readers[j].texts(cells[j].texts)).take(cells[j].indexes)
-            if labels.attribute is not self.header.attributes[j]:
-                grown[j] = labels.attribute
-        if grown:
-            self.header = self.header.replace(grown)
-        return dense_table(self.header, values, len(lines), origin=Origin(self.source.name, lines))
+    def _texts(self, j: int, cells: Cells) -> Cells:
+        """Mark what is missing now, since a bare `?` must not match a model's label `?`."""
+        missing = () if self.unparsed[j] else self.missing
+        return cells._replace(
+            values=[None if c.strip() in missing else unguarded(c) for c in cells.values]
+        )
 
 
-def _blanks(column: Floats | Cells) -> Array:
+def _blanks(column: Column) -> Array:
     if isinstance(column, Cells):
-        return np.array([not text.strip() for text in column.texts]).take(column.indexes)
+        return np.array([not text.strip() for text in column.values]).take(column.indexes)
     return np.isnan(column)
 
 
-def _may_have_blank_row(cells: list[Floats | Cells]) -> bool:
-    """Tell whether a row is all gaps. Only the row path can see whether it is empty, and no row."""
-    blank = _blanks(cells[0])
-    return all((blank := blank & _blanks(column)).any() for column in cells)
+def _may_have_blank_row(columns: list[Column]) -> bool:
+    """Tell whether a row has no values. Only the row path can see whether it is blank."""
+    blank = _blanks(columns[0])
+    return all((blank := blank & _blanks(column)).any() for column in columns)
 
 
 def _wrong_count(row: Record, count: int, delimiter: str) -> str:

@@ -2,13 +2,11 @@
 
 import re
 
-import numpy as np
-
 from nbframe.arrays import Array
 from nbframe.data import Attribute, Instances, Stream
-from nbframe.errors import DataError, shown
-from nbframe.formats.csv.records import guarded, is_at_risk, is_changed_by_reading
-from nbframe.formats.output import date_texts, label_texts, number_texts, small_tables, writing
+from nbframe.formats.csv.cells import guarded, needs_guard
+from nbframe.formats.output import date_texts, label_texts, number_texts, writing
+from nbframe.formats.plain_output import plain_tables
 from nbframe.formats.source import PathOrFile
 
 _NEEDS_QUOTES = re.compile('[",;|\t\r\n\ufeff]')
@@ -21,7 +19,7 @@ def csv_cell(text: str) -> str:
     >>> print(csv_cell("=1+1"), csv_cell("Ash, Upper"), csv_cell("-1"))
     '=1+1 "Ash, Upper" -1
     """
-    if is_at_risk(text) or is_changed_by_reading(text):
+    if needs_guard(text):
         text = guarded(text)
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
@@ -36,17 +34,9 @@ def save_csv(data: Instances | Stream, target: PathOrFile) -> None:
 
 def write_delimited(data: Instances | Stream, target: PathOrFile, delimiter: str) -> None:
     """Implement `save_csv`, with any delimiter."""
-    for attribute in data.header.attributes:
-        if attribute.kind == "relational":
-            raise DataError(f"CSV cannot hold the bags of {shown(attribute.name)}. Save as ARFF.")
     with writing(target) as write:
         write(delimiter.join(map(csv_cell, data.header.names)) + "\n")
-        for table in small_tables(data, dense=True):
-            for row in np.flatnonzero(table.weights != 1)[:1].tolist():
-                raise DataError(
-                    f"{table.place(row)}: the row's weight is {table.weights[row]:g}, and CSV "
-                    "has no place for weights. Save as ARFF."
-                )
+        for table in plain_tables(data, "CSV", may_grow=False):
             cells = [
                 column_cells(a, table.column(j)) for j, a in enumerate(table.header.attributes)
             ]

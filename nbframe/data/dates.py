@@ -1,8 +1,9 @@
-"""Read dates, in ISO 8601 or in one of Java's patterns, as milliseconds since 1970 UTC."""
+"""Read dates, in the usual forms or in one of Java's patterns, as milliseconds since 1970 UTC."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
@@ -28,6 +29,19 @@ TIME = (
 )
 ISO = rf"(?P<year>\d{{4}})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?){TIME}"
 
+DAY_FIRST, MONTH_FIRST = "dd/MM/yyyy", "MM/dd/yyyy"
+_DAY, _MONTH, _NAME = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)", r"(?P<month_name>[a-z]+)\.?"
+_YEAR = rf"(?P<short_year>\d{{4}}|\d\d){TIME}"
+_PLAIN_DATES = [
+    ISO,
+    rf"{_DAY}\.{_MONTH}\.(?=\d{{4}}|(?<=\d\d\.\d\d\.)){_YEAR}",  # But 1.2.10 is a version.
+    rf"{_DAY}\.?[ -]{_NAME},?[ -]{_YEAR}",
+    rf"{_NAME} {_DAY},? {_YEAR}",
+]
+_TWO_WAY_DATES = [
+    rf"{a}(?:/|-(?=\d\d?-\d{{4}})){b}[/-]{_YEAR}" for a, b in [(_DAY, _MONTH), (_MONTH, _DAY)]
+]
+
 _NUMBERS = {
     **dict.fromkeys("yY", "year"),
     **dict.fromkeys("ML", "month"),
@@ -47,7 +61,7 @@ def java_pattern(pattern: str) -> str:
     letters = {part[0] for part in parts}
     # Two common slips, which Java follows to the letter into the wrong day.
     meant = {"D": "d"} if "M" in letters and "d" not in letters else {}
-    if letters & set("dD") and not letters & set("MLHhKk"):
+    if letters & set("dD") and not letters & set("MLHhKksS"):
         meant = {"m": "M", "D": "d"} if "m" in letters else {}
     expression = ""
     for part, following in zip(parts, [*parts[1:], " "], strict=False):
@@ -102,6 +116,33 @@ def read_dates(texts: Sequence[str], expression: str) -> Floats:
     return moments
 
 
+def read_both_orders(texts: Sequence[str], pattern: str | None = None) -> Floats:
+    """Read dates in any usual form: in one row with the day first, in another the month."""
+    moments = np.full((2, len(texts)), np.nan)
+    forms = [(form, [0, 1]) for form in _PLAIN_DATES]
+    forms += [(form, [order]) for order, form in enumerate(_TWO_WAY_DATES)]
+    if pattern and pattern not in (DAY_FIRST, MONTH_FIRST):
+        with suppress(DataError):
+            forms.insert(0, (java_pattern(pattern), [0, 1]))
+    for form, orders in forms:
+        if len(unread := np.flatnonzero(np.isnan(moments[orders[0]]))):
+            moments[np.array(orders)[:, None], unread] = read_dates(
+                [texts[i] for i in unread.tolist()], form
+            )
+    return moments
+
+
+def date_order(texts: Sequence[str], pattern: str | None) -> str | None:
+    """Return the order of day and month that some of the dates prove, or else `pattern`."""
+    doubtful = [text for text in texts if not text[:4].isdigit()]  # The others start with a year.
+    if not doubtful:
+        return pattern
+    day_first, month_first = (~np.isnan(read_both_orders(doubtful, pattern))).sum(axis=1)
+    if day_first == month_first:
+        return pattern
+    return DAY_FIRST if day_first > month_first else MONTH_FIRST
+
+
 def _moments(match: re.Match[str], characters: Array) -> Floats:
     found = {name: text.lower() for name, text in match.groupdict().items() if text}
     valid = np.ones(len(characters), bool)
@@ -129,7 +170,9 @@ def _moments(match: re.Match[str], characters: Array) -> Floats:
         hour = hour % 12 + 12 * (found["half"] == "pm")
     offset = field("zone_hour", 0, 23) * 60 + field("zone_minute", 0, 59)
     offset = offset * (-1 if found.get("sign") == "-" else 1)
-    offset = offset + 60 * ZONE_HOURS.get(found.get("zone", "z"), np.nan)
+    named = 60 * ZONE_HOURS.get(found.get("zone", "z"), np.nan)
+    # In CET+0100, the digits are the offset from UTC, and the name only repeats it.
+    offset = offset + (0 * named if "sign" in found else named)
     # Java's S counts milliseconds, so that ".5" is 5 of them. More than 3 digits are a fraction.
     digits = len(found.get("fraction", "")) or max(len(found.get("milli", "")), 3)
     milli = (field("fraction", 0, 10**9) + field("milli", 0, 10**9)) * 1000 // 10 ** min(digits, 9)

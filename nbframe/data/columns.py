@@ -1,0 +1,182 @@
+"""Columns as every container hands them over, before their kinds are known."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import NoneType
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from nbframe.arrays import Array, Floats, Indexes
+from nbframe.data.values import LARGEST_EXACT, ExactText, is_missing, label_text, plain_value
+from nbframe.errors import DataError
+
+MOST_ABSENT_CELLS = 50_000_000
+
+
+class Cells(NamedTuple):
+    """A column as its distinct values, in order of first appearance, and each row's index.
+
+    The values are those of `plain_value`. If they are `declared`, as categories are, then they
+    are the column's labels, in order, whether or not a row has them.
+    """
+
+    values: list[Any]
+    indexes: Indexes
+    declared: bool = False
+
+    @classmethod
+    def of(cls, column: Sequence[Any]) -> "Cells":
+        """Find the distinct values."""
+        order = {value: index for index, value in enumerate(dict.fromkeys(column))}
+        return cls(list(order), np.fromiter(map(order.__getitem__, column), np.intp, len(column)))
+
+    @classmethod
+    def of_categories(cls, categories: Iterable[Any], codes: Array) -> "Cells":
+        """Take declared labels, and each row's index among them, which is NaN if missing."""
+        values = [None if is_missing(each) else ExactText(label_text(each)) for each in categories]
+        return cls([*values, None], np.fmin(codes, len(values)).astype(np.intp), declared=True)
+
+    def take(self, rows: Indexes | slice) -> "Cells":
+        """Return some rows, with only the values that they have."""
+        if self.declared:
+            return self._replace(indexes=self.indexes[rows])
+        used = Cells.of(self.indexes[rows].tolist())
+        return Cells([self.values[index] for index in used.values], used.indexes)
+
+
+#: float64 or datetime64[ms] where a container holds just those, with NaN or NaT for missing.
+Column: TypeAlias = Array | Cells
+
+
+class Converted(NamedTuple):
+    """A column's stored values, the positions of those that are bad, and why each one is."""
+
+    values: Array
+    bad: Sequence[int] = ()
+    why: Callable[[int], str] = str
+
+    def for_rows(self, indexes: Indexes) -> "Converted":
+        """Go from a column's distinct values to its rows."""
+        rows = np.flatnonzero(np.isin(indexes, self.bad)).tolist() if self.bad else []
+        return Converted(self.values.take(indexes), rows, lambda row: self.why(indexes[row]))
+
+
+def column_of(values: Sequence[Any] | Array) -> Column:
+    """Take a list of Python values, or a one-dimensional numpy array of any type."""
+    if isinstance(values, np.ndarray):
+        if values.dtype.kind == "M":
+            return values.astype("datetime64[ms]")
+        if values.dtype.kind == "m":
+            return np.asarray(values / np.timedelta64(1, "s"))
+        if values.dtype.kind == "f" or (values.dtype.kind in "iu" and fits_float(values)):
+            return values.astype(np.float64, copy=False)
+        values = list(values.tolist())
+    types = set(map(type, values)) - {NoneType}
+    if types <= {str}:
+        return Cells.of(values)
+    if types <= {bool, np.bool_}:
+        return Cells.of_categories([False, True], np.array(values, np.float64))
+    if not types <= {int, float}:
+        values = list(map(plain_value, values))
+        types = set(map(type, values)) - {NoneType}
+    if types <= {int, float}:
+        if int not in types or all(abs(v) <= LARGEST_EXACT for v in values if type(v) is int):
+            return np.array(values, np.float64)
+        values = list(map(plain_value, values))
+    return Cells.of(values)
+
+
+def fits_float(integers: Array) -> bool:
+    """Tell whether these whole numbers stay distinct as floats."""
+    return not len(integers) or -LARGEST_EXACT <= integers.min() <= integers.max() <= LARGEST_EXACT
+
+
+def flatten(row: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
+    """Give the fields of nested mappings dotted names.
+
+    >>> flatten({"user": {"age": 31}, "k": "p"})
+    {'user.age': 31, 'k': 'p'}
+    """
+    flat: dict[str, Any] = {}
+    for name, value in row.items():
+        if isinstance(value, Mapping):
+            flat |= flatten(value, f"{prefix}{name}.")
+        else:
+            flat[f"{prefix}{name}"] = value
+    return flat
+
+
+def check_absent_cells(count: int) -> None:
+    """Refuse rows that share so few fields that a table of them would exhaust the memory."""
+    if count > MOST_ABSENT_CELLS:
+        raise DataError(
+            f"the rows have so many different fields that more than {MOST_ABSENT_CELLS:,} cells "
+            "would be empty, which is the limit. Put IDs and words in values, not in field names."
+        )
+
+
+def missing_column(rows: int) -> Column:
+    """Make a column in which every value is missing."""
+    return Cells([None], np.broadcast_to(np.intp(0), rows))
+
+
+def has_values(column: Column) -> bool:
+    """Tell whether a column holds anything but nulls."""
+    if isinstance(column, Cells):
+        return any(value is not None for value in column.values)
+    return bool((column == column).any())
+
+
+def take(column: Column, rows: Indexes | slice) -> Column:
+    """Return some rows of a column."""
+    return column.take(rows) if isinstance(column, Cells) else column[rows]
+
+
+def as_cells(column: Column) -> Cells:
+    """Find the distinct values of a column."""
+    if isinstance(column, Cells):
+        return column
+    distinct = np.unique(column)
+    indexes = np.minimum(distinct.searchsorted(column), len(distinct) - 1)
+    firsts = np.full(len(distinct), len(column))
+    np.minimum.at(firsts, indexes, np.arange(len(column)))
+    order = firsts.argsort()
+    return Cells(list(map(plain_value, distinct[order].tolist())), order.argsort().take(indexes))
+
+
+def join(parts: Sequence[Column]) -> Column:
+    """Put consecutive parts of a column together."""
+    if len(parts) == 1:
+        return parts[0]
+    filled = [part for part in parts if not isinstance(part, Cells) or has_values(part)]
+    if filled and all(not isinstance(part, Cells) and part.dtype == float for part in filled):
+        return np.concatenate(
+            [np.full(len(p.indexes), np.nan) if isinstance(p, Cells) else p for p in parts]
+        )
+    cells = list(map(as_cells, parts))
+    order: dict[Any, int] = {}
+    indexes = [np.empty(0, np.intp)]
+    for values, rows, _ in cells:
+        indexes.append(np.array([order.setdefault(v, len(order)) for v in values], int).take(rows))
+    declared = {part.declared for part in cells if has_values(part)} == {True}
+    return Cells(list(order), np.concatenate(indexes), declared)
+
+
+def label_codes(indexes: Sequence[int | None]) -> Array:
+    """Store label indexes in the smallest type that holds them, which is float if any is None."""
+    if None in indexes:
+        return np.array(indexes, np.float64)
+    codes = np.array(indexes, np.intp)
+    return codes.astype(np.min_scalar_type(codes.max(initial=0)))
+
+
+def objects(items: Sequence[object]) -> Array:
+    """Make a column of texts or bags, which `np.array` would try to look into."""
+    return np.fromiter(items, object, len(items))
+
+
+def recode(column: Floats, codes: Sequence[Any] | Array, missing: Any = np.nan) -> Array:
+    """Replace each label index by its entry in `codes`, and NaN by `missing`."""
+    table = np.array([*codes, missing], dtype=object if missing is None else None)
+    recoded: Array = table.take(np.fmin(column, len(codes)).astype(np.intp))
+    return recoded

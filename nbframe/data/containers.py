@@ -1,0 +1,78 @@
+"""Take data in any container that is in memory."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from nbframe.arrays import is_sparse
+from nbframe.data.columns import column_of
+from nbframe.data.frame_columns import is_frame, refusal
+from nbframe.data.header import Header
+from nbframe.data.in_memory import read_columns, read_frame, read_rows
+from nbframe.data.instances import Instances, dense_table, weights_of
+from nbframe.data.table_reader import Container, ReadOptions
+
+
+def as_instances(
+    data: Any,
+    class_attribute: str | int | None = -1,
+    *,
+    nominal: Iterable[str | int] = (),
+    string: Iterable[str | int] = (),
+    ignore: Iterable[str] = (),
+    header: Header | None = None,
+    new_attributes: bool = False,
+) -> Instances:
+    """Return `Instances` for `Instances`, a pandas, polars or Arrow table, or dicts.
+
+    `class_attribute` is a name, a position or None. By default it is the class of `header` or of
+    the `Instances`, or else the last column. `nominal` and `string` list columns whose kind is
+    not to be guessed, and `ignore` those that are not to be parsed.
+
+    With a model's `header`, columns get its kinds, labels and number and date styles. Columns
+    that it lacks are not parsed, unless `new_attributes` asks for their kinds to be guessed.
+    `Instances` have declared kinds, so `header` and `ignore` leave them as they are.
+
+    Raises `DataError` for anything else, `RowError` for a bad value, and `ClassChoiceError` if
+    the class is absent or plainly not one.
+
+    >>> as_instances([{"price": "$1,200", "sold": True}])[0]
+    {'price': 1200.0, 'sold': 'true'}
+    """
+    options = ReadOptions(
+        class_attribute, header, (), nominal, string, ignore=ignore, new_attributes=new_attributes
+    )
+    if isinstance(data, Instances):
+        return _redeclared(data, options)
+    if is_frame(data):
+        return dense_table(*read_frame(data, options), len(data))
+    is_lazy = any(hasattr(type(data), name) for name in ("collect", "compute", "read_all", "iloc"))
+    is_other = isinstance(data, str | bytes | Mapping | np.ndarray) or is_sparse(data)
+    if is_lazy or is_other or not isinstance(data, Iterable):
+        raise refusal(data, "Instances, a data frame or a list of dicts")
+    rows = list(data)
+    return dense_table(*read_rows(rows, options), len(rows), weights_of(rows))
+
+
+def _redeclared(data: Instances, options: ReadOptions) -> Instances:
+    """Change the class, and the kinds of the columns that the options name."""
+    old, chosen = data.header, options.class_attribute
+    if chosen == -1 and not options.nominal and not options.string:
+        return data
+    header = Header(old.relation, old.attributes, old.class_index if chosen == -1 else chosen)
+    wanted = dict.fromkeys(map(old.position, options.nominal), "nominal")
+    wanted |= dict.fromkeys(map(old.position, options.string), "string")
+    columns, changed = dict(data.columns), {}
+    for j in {
+        *wanted,
+        *([] if chosen == -1 or header.class_index is None else [header.class_index]),
+    }:
+        attribute, kind = old.attributes[j], wanted.get(j, "nominal")
+        if attribute.kind != kind:
+            declared: dict[str, Any] = {kind: [0]} if j in wanted else {}
+            only = ReadOptions(None if declared else 0, **declared)
+            column = column_of(attribute.decode(data.column(j)))
+            new, (columns[j],) = read_columns([attribute.name], [column], only, Container(""))
+            changed[j] = new.attributes[0]
+    return Instances(header.replace(changed), data.matrix, columns, data.weights, data.origin)

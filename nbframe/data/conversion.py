@@ -1,0 +1,225 @@
+"""What a value means for an attribute. A whole column and a single value follow the same rules."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from nbframe.data import numbers
+from nbframe.data.columns import Cells, Column, Converted, as_cells, objects
+from nbframe.data.dates import DAY_FIRST, MONTH_FIRST, read_both_orders
+from nbframe.data.kinds import with_style
+from nbframe.data.values import (
+    ExactText,
+    PlainValue,
+    Unusable,
+    find_label,
+    label_text,
+    normalized,
+    plain_value,
+    to_milliseconds,
+)
+from nbframe.errors import DataError, shown
+
+if TYPE_CHECKING:
+    from nbframe.data.attribute import Attribute
+
+#: The texts that mean a missing value in a column of any kind, unless the caller names others.
+MISSING_MARKS = frozenset(["", "?"])
+WHOLE_NUMBER = re.compile(r"(-?[0-9]+)(?:\.0+|,00?)?")
+_AS_LABELS = (
+    "If the column holds labels or text, name it in nominal= or string= (--nominal, --string)."
+)
+_FLAGS = {"false": 0.0, "true": 1.0}
+
+
+def convert_value(attribute: "Attribute", value: Any) -> float | str | None:
+    """Return what one value of any type means for an attribute, or raise `DataError`.
+
+    A number or a date gives a float, with NaN for missing. A label or a text gives a str, with
+    None for missing; a label that the attribute knows is spelt as it is there.
+
+    >>> from nbframe import Attribute
+    >>> convert_value(Attribute("x"), "1.234,5")
+    1234.5
+    >>> convert_value(Attribute("day", "date"), "1970-01-02")
+    86400000.0
+    """
+    kind = attribute.kind
+    if type(value) is float and kind in ("numeric", "date"):
+        return value
+    plain = plain_value(value)
+    try:
+        if isinstance(plain, Unusable):
+            raise ValueError(plain)
+        if kind == "nominal":
+            return read_label(attribute.indexes, value)
+        if kind == "string":
+            return read_text(plain)
+        if isinstance(plain, str):
+            attribute = with_style(attribute, [plain.strip()])
+        if kind == "numeric":
+            return _number(attribute, plain, MISSING_MARKS)
+        if isinstance(plain, datetime):
+            return to_milliseconds(plain)
+        dates = _dates(attribute, [plain], MISSING_MARKS)
+        if dates.bad:
+            raise ValueError(plain)
+        return float(dates.values[0])
+    except ValueError:
+        raise DataError(f"attribute {shown(attribute.name)} {_why(attribute, plain)}") from None
+
+
+def convert_column(
+    attribute: "Attribute", column: Column, missing: frozenset[str] = MISSING_MARKS
+) -> Converted:
+    """Convert a column to what `Instances` stores, and find its bad cells.
+
+    A nominal column is only checked: `LabelEncoder` codes it once the good rows are known.
+    """
+    kind = attribute.kind
+    if isinstance(column, Cells):
+        converted = _convert_cells(attribute, column, missing)
+    elif kind == "nominal":
+        converted = Converted(column)
+    elif kind == "date" and column.dtype.kind == "M":
+        converted = Converted(np.where(column == column, column.view(np.int64), np.nan))
+    elif kind != "string" and column.dtype.kind == "f":
+        converted = Converted(column)
+    else:
+        converted = _convert_cells(attribute, as_cells(column), missing)
+    if kind == "numeric" and missing != MISSING_MARKS:
+        marks = [mark for mark in map(numbers.as_number, missing) if mark is not None]
+        values = converted.values
+        return converted._replace(values=np.where(np.isin(values, marks), np.nan, values))
+    return converted
+
+
+def read_text(value: PlainValue, missing: frozenset[str] = MISSING_MARKS) -> str | None:
+    """Return a value as trimmed text, or None if it is missing."""
+    if value is None or type(value) is ExactText:
+        return value and str(value)
+    text = value.strip() if isinstance(value, str) else label_text(value)
+    return None if text in missing else text
+
+
+def read_label(
+    known: Mapping[str, int], value: Any, missing: frozenset[str] = MISSING_MARKS
+) -> str | None:
+    """Return the known label that a value means, or else a new one, or None if it is missing.
+
+    A spreadsheet saves true as TRUE, and pandas saves 1 as 1.0: those stay the same label.
+    """
+    if isinstance(value, str) and value in known and value not in missing - MISSING_MARKS:
+        return str(value)
+    plain = plain_value(value)
+    if (text := read_text(plain, missing)) is None or text in known:
+        return text
+    spellings = [text if type(plain) is ExactText else normalized(text)]
+    if whole := WHOLE_NUMBER.fullmatch(text):
+        spellings += [whole[1], f"{whole[1]}.0", f"{whole[1]}.00", f"{whole[1]},0"]
+    elif text.lower() in _FLAGS:
+        spellings += [text.lower(), text.title(), text.upper()]
+    elif not isinstance(plain, str) and find_label(known, value) is not None:
+        return str(value)
+    return next((spelling for spelling in spellings if spelling in known), spellings[0])
+
+
+def _convert_cells(attribute: "Attribute", cells: Cells, missing: frozenset[str]) -> Converted:
+    values = cells.values
+    if attribute.kind == "numeric":
+        converted = _numbers(attribute, values, missing)
+    elif attribute.kind == "date":
+        converted = _dates(attribute, values, missing)
+    else:
+        bad = [i for i, value in enumerate(values) if type(value) is Unusable]
+        if attribute.kind == "string":
+            converted = Converted(objects([read_text(value, missing) for value in values]), bad)
+        else:
+            converted = Converted(np.zeros(len(values), bool), bad)
+    return converted._replace(why=lambda i: _why(attribute, values[i])).for_rows(cells.indexes)
+
+
+def _numbers(attribute: "Attribute", values: list[Any], missing: frozenset[str]) -> Converted:
+    floats, bad = [np.nan] * len(values), []
+    for index, value in enumerate(values):
+        try:
+            floats[index] = _number(attribute, value, missing)
+        except ValueError:
+            bad.append(index)
+    return Converted(np.array(floats, np.float64), bad)
+
+
+def _number(attribute: "Attribute", value: PlainValue, missing: frozenset[str]) -> float:
+    if isinstance(value, datetime | Unusable):
+        raise ValueError(value)
+    if not isinstance(value, str):
+        return np.nan if value is None else _as_float(value)
+    text = value.strip()
+    if text in missing or text in numbers.NO_NUMBER:
+        return np.nan
+    if attribute.decimal_mark in (".", None):
+        try:
+            return numbers.to_number(text)
+        except ValueError:
+            pass
+    if text.lower() in _FLAGS:
+        return _FLAGS[text.lower()]
+    number, unit = numbers.split_unit(text)
+    if unit not in (None, attribute.unit):
+        raise ValueError(text)
+    return numbers.read_number(number, attribute.decimal_mark)
+
+
+def _as_float(number: float) -> float:
+    try:
+        return float(number)
+    except OverflowError:
+        return np.inf if number > 0 else -np.inf
+
+
+def _dates(attribute: "Attribute", values: Sequence[Any], missing: frozenset[str]) -> Converted:
+    """Read dates and their texts. A number counts milliseconds since 1970, as in storage."""
+    texts = [value.strip() if isinstance(value, str) else "" for value in values]
+    texts = ["" if text in missing else text for text in texts]
+    day_first, month_first = read_both_orders(texts, attribute.date_format)
+    moments = {DAY_FIRST: day_first, MONTH_FIRST: month_first}.get(attribute.date_format or "")
+    if moments is None:
+        ambiguous = np.abs(day_first - month_first) > 0
+        moments = np.where(ambiguous, np.nan, np.fmin(day_first, month_first))
+    bad = []
+    for i in np.flatnonzero(np.isnan(moments)).tolist():
+        if isinstance(values[i], datetime):
+            moments[i] = to_milliseconds(values[i])
+        elif isinstance(values[i], int | float):
+            moments[i] = _as_float(values[i])
+        elif texts[i] not in numbers.NO_NUMBER:
+            bad.append(i)
+    return Converted(moments, bad)
+
+
+def _why(attribute: "Attribute", value: PlainValue) -> str:
+    """Say what is wrong with a bad value, and what to do."""
+    text = label_text(value).strip()
+    if isinstance(value, Unusable):
+        cure = "Convert it to a number, text or a date, or name the column in ignore= (--ignore)."
+        return f"is {shown(text)}, which is not a single value. {cure}"
+    number, unit = numbers.split_unit(text)
+    if attribute.kind == "date":
+        day_first, month_first = read_both_orders([text])
+        cause = "which is not a date like the others"
+        if abs(day_first - month_first) > 0:
+            cause = "which may have the day or the month first"
+        cure = "Write dates as 2024-01-31."
+    elif unit not in (None, attribute.unit) and numbers.as_number(number) is not None:
+        others = f"are in {shown(attribute.unit)}" if attribute.unit else "have no unit"
+        cause, cure = f"but its other numbers {others}", "Use one unit throughout."
+    elif numbers.is_ambiguous(number):
+        cause = "and its mark may be decimal or between thousands"
+        cure = "Write it without one, or with a decimal point."
+    else:
+        cause = "which is not a number"
+        cure = "Write a plain number, or list it in missing= (--missing) if it means no value."
+    return f"is {shown(text)}, {cause}. {cure} {_AS_LABELS}"

@@ -1,0 +1,137 @@
+"""The columns of pandas, polars and Arrow tables, and of lists of dicts."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from nbframe.data.columns import (
+    Cells,
+    Column,
+    check_absent_cells,
+    column_of,
+    flatten,
+    has_values,
+    missing_column,
+)
+from nbframe.data.kinds import SAMPLE_ROWS
+from nbframe.errors import DataError, shown
+
+
+def is_frame(data: Any) -> bool:
+    """Tell a pandas, polars or Arrow table. Its type is asked, since a field may be `columns`."""
+    kind = type(data)
+    if hasattr(kind, "iloc"):
+        return hasattr(kind, "columns") and not hasattr(kind, "compute")
+    return hasattr(kind, "__arrow_c_stream__") and hasattr(kind, "columns")
+
+
+def frame_columns(frame: Any, skips: Callable[[str], bool]) -> Iterator[tuple[str, Column]]:
+    """Yield each column with its name. One that the caller `skips` is not looked at."""
+    if not is_frame(frame):
+        raise refusal(frame, "a pandas, polars or Arrow table")
+    is_pandas = hasattr(type(frame), "iloc")
+    if is_pandas:
+        arrays = [(str(name), series) for name, series in frame.items()]
+    elif hasattr(type(frame), "get_columns"):  # polars
+        arrays = [(series.name, series) for series in frame.get_columns()]
+    else:
+        index = (frame.schema.pandas_metadata or {}).get("index_columns", [])
+        pairs = zip(frame.schema.names, frame.columns, strict=True)
+        arrays = [(name, array) for name, array in pairs if name not in index]
+    for name, array in arrays:
+        if skips(name):
+            yield name, missing_column(len(frame))
+        else:
+            yield from (_pandas_columns if is_pandas else _arrow_columns)(name, array)
+
+
+def row_columns(rows: Iterable[Any]) -> dict[str, Column]:
+    """Return the columns of mappings. Nested ones get dotted names."""
+    flat = []
+    for index, row in enumerate(rows):
+        if not hasattr(type(row), "keys") or is_frame(row):
+            raise DataError(
+                f"row {index}: expected a dict from attribute names to values, not "
+                f"{type(row).__name__}. For lists of values, use Instances.from_arrays."
+            )
+        try:
+            flat.append(flatten(row if isinstance(row, Mapping) else dict(row)))
+        except RecursionError:
+            raise DataError(f"row {index}: its dicts are nested too deeply.") from None
+    return flat_row_columns(flat)
+
+
+def flat_row_columns(rows: Sequence[Mapping[str, Any]]) -> dict[str, Column]:
+    """Turn flat rows into columns. The field that ends most rows comes last, as the usual class."""
+    names = dict.fromkeys(chain.from_iterable(rows))
+    check_absent_cells(len(names) * len(rows) - sum(map(len, rows)))
+    endings = Counter(list(row)[-1] for row in rows[:SAMPLE_ROWS] if row)
+    for last, _ in endings.most_common(1):
+        names[last] = names.pop(last)
+    columns = {name: column_of([row.get(name) for row in rows]) for name in names}
+    # A null in the place of a nested object is not a field of its own.
+    parents = {name[:at] for name in names for at, letter in enumerate(name) if letter == "."}
+    return {name: c for name, c in columns.items() if name not in parents or has_values(c)}
+
+
+def refusal(data: Any, expected: str) -> DataError:
+    """Make the error for something that is not a table, with the way to turn it into one."""
+    kind = type(data)
+    if hasattr(kind, "collect"):
+        cure = "Call its collect() first."
+    elif hasattr(kind, "compute"):
+        cure = "Call its compute() first, or use nbframe.integrations.dask."
+    elif hasattr(kind, "read_all"):
+        cure = "Call its read_all() first."
+    elif isinstance(data, str) or hasattr(kind, "__fspath__"):
+        cure = "To read a file, use load_arff, load_csv, load_jsonl or load_parquet."
+    elif hasattr(kind, "keys"):
+        cure = "Put a single row in a list, or make a data frame of a dict of columns."
+    else:
+        cure = "For a matrix, use Instances.from_arrays, and for dicts, Instances.from_rows."
+    return DataError(f"expected {expected}, not {kind.__name__}. {cure}")
+
+
+def _pandas_columns(name: str, series: Any) -> Iterator[tuple[str, Column]]:
+    if hasattr(series.dtype, "subtype") and hasattr(series, "sparse"):
+        series = series.sparse.to_dense()
+    if series.dtype.name == "category":
+        codes = series.cat.codes.to_numpy()
+        yield name, Cells.of_categories(series.cat.categories, np.where(codes < 0, np.nan, codes))
+    elif isinstance(series.dtype, np.dtype) and series.dtype != object:
+        yield name, column_of(series.to_numpy())
+    elif series.dtype == object or series.dtype.name.startswith(("period", "interval")):
+        # Arrow would force Python objects into the type of the first.
+        values = series.astype(object).where(series.notna(), None).tolist()
+        if isinstance(next((value for value in values if value is not None), None), Mapping):
+            yield from row_columns({name: value} for value in values).items()
+        else:
+            yield name, column_of(values)
+    else:
+        yield from _arrow_columns(name, series)
+
+
+def _arrow_columns(name: str, array: Any) -> Iterator[tuple[str, Column]]:
+    import pyarrow as pa
+
+    from nbframe.data.arrow import arrow_column, flat_arrays
+
+    if str(getattr(array, "dtype", "")) == "Object":  # polars would export their addresses.
+        yield name, column_of(array.to_list())
+        return
+    try:
+        if hasattr(type(array), "iloc"):
+            array = pa.array(array)
+        elif not isinstance(array, pa.Array | pa.ChunkedArray):
+            array = pa.chunked_array(array)
+        for dotted, flat in flat_arrays(name, array):
+            yield dotted, arrow_column(flat)
+    except (pa.ArrowException, OverflowError):
+        kind = array.dtype if hasattr(array, "dtype") else array.type
+        raise DataError(
+            f"column {shown(name)} holds values of the type {kind}, which cannot be read. Cast it "
+            "to Float64 or to text, drop it, or name it in ignore=."
+        ) from None

@@ -1,0 +1,189 @@
+"""Decide what a column holds, and how it writes its numbers or dates."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
+
+import attrs
+import numpy as np
+
+from nbframe.data import numbers
+from nbframe.data.columns import Cells, Column, as_cells
+from nbframe.data.dates import date_order, read_both_orders
+from nbframe.data.values import LARGEST_EXACT, is_prose, label_text
+from nbframe.errors import ClassChoiceError, shown
+
+if TYPE_CHECKING:
+    from nbframe.data.attribute import Attribute, Kind
+
+#: The first rows decide a column's kind, so that a stream and a table agree.
+SAMPLE_ROWS = 1000
+_FEW = 12
+_INTEGER = re.compile(r"-?[0-9]+")
+
+
+def decide(
+    blank: "Attribute", column: Column, missing: frozenset[str], typed: bool, rows: int | None
+) -> "Attribute":
+    """Give an attribute the kind and style of a column, by its first `rows` rows or by all.
+
+    In a `typed` container, which could have held numbers, text of whole numbers stays labels.
+    """
+    if not isinstance(column, Cells):
+        if column.dtype.kind == "M":
+            return attrs.evolve(blank, kind="date")
+        has_fractions = (np.floor(column[:rows]) < column[:rows]).any()
+        return attrs.evolve(blank, decimal_mark="." if has_fractions else None)
+    if column.declared or (typed and _is_integers_as_text(column.values)):
+        return attrs.evolve(blank, kind="nominal")
+    counts = tally(column, missing, rows)
+    attribute = attrs.evolve(blank, kind=_kind(counts))
+    if attribute.kind == "numeric":
+        attribute = attrs.evolve(attribute, unit=_unit(counts))
+    return with_style(attribute, counts)
+
+
+def with_style(attribute: "Attribute", texts: Collection[str]) -> "Attribute":
+    """Set the decimal mark or date order that these texts prove. What they leave open stays."""
+    if attribute.kind == "date":
+        order = date_order(list(texts), attribute.date_format)
+        return attrs.evolve(attribute, date_format=order)
+    if attribute.kind != "numeric":
+        return attribute
+    mark, unit = numbers.proven_mark(texts) or attribute.decimal_mark, attribute.unit
+    # A currency sign leaves a number as it is. Any other unit may be on another scale.
+    if not unit and (found := _unit(Counter(texts))) and numbers.is_currency(found):
+        unit = found
+    if (mark, unit) == (attribute.decimal_mark, attribute.unit):
+        return attribute
+    return attrs.evolve(attribute, decimal_mark=mark, unit=unit)
+
+
+def tally(column: Column, missing: frozenset[str], rows: int | None = SAMPLE_ROWS) -> Counter[str]:
+    """Count the values in the first rows that say something about the kind, as text."""
+    cells = column if isinstance(column, Cells) else as_cells(column[:rows])
+    counts: Counter[str] = Counter()
+    for value, count in zip(cells.values, np.bincount(cells.indexes[:rows]).tolist(), strict=False):
+        if count and value is not None:
+            text = value.strip() if isinstance(value, str) else label_text(value)
+            counts[text] = counts.get(text, 0) + count
+    for mark in missing | numbers.NO_NUMBER:
+        del counts[mark]
+    return counts
+
+
+def _is_integers_as_text(values: list[object]) -> bool:
+    return any(values) and all(
+        value is None or (isinstance(value, str) and _INTEGER.fullmatch(value)) for value in values
+    )
+
+
+def _kind(counts: Counter[str]) -> "Kind":
+    """Choose a kind. A column that is meant as numbers or dates is so despite stray words.
+
+    Those then fail as cells, with their place, instead of turning each number into a label.
+    """
+    texts = list(counts)
+    if _are_codes(texts):
+        return "nominal"
+    if numbers.plain_numbers(texts) is not None:
+        return "numeric"
+    split = {text: numbers.split_unit(text) for text in texts}
+    units = {text: unit for text, (x, unit) in split.items() if numbers.as_number(x) is not None}
+    different = len(set(units.values()) - {None})
+    if len(units) == len(texts) and different <= 1 and (not different or _unit(counts)):
+        return "numeric"
+    # Many different words after numbers are not units, but addresses or the like.
+    if _is_meant(counts, {text for text, unit in units.items() if not unit or different <= 5}):
+        return "numeric"
+    moments = np.fmin(*read_both_orders(texts))
+    dates = {texts[i] for i in np.flatnonzero(moments == moments)}
+    if len(dates) == len(texts) or _is_meant(counts, dates):
+        return "date"
+    return "string" if is_prose(texts, counts.total()) else "nominal"
+
+
+def _unit(counts: Counter[str]) -> str | None:
+    """Return the commonest unit, if more numbers have it than have none. 0 needs no unit."""
+    if numbers.plain_numbers(counts) is not None:
+        return None
+    units: Counter[str | None] = Counter()
+    for text, count in counts.items():
+        number, unit = numbers.split_unit(text)
+        if unit or numbers.as_number(number):
+            units[unit] += count
+    return max(units, key=lambda unit: (units[unit], bool(unit)), default=None)
+
+
+def _are_codes(texts: list[str]) -> bool:
+    """Tell digits that a number would not keep: postcodes, or very long identifiers."""
+    same_length = len(set(map(len, texts))) == 1
+    if not (same_length and len(texts[0]) > 1 and all(map(str.isdecimal, texts))):
+        return False
+    return min(texts)[0] == "0" or len(texts[0]) > 16 or int(max(texts)) > LARGEST_EXACT
+
+
+def _is_meant(counts: Counter[str], fitting: set[str]) -> bool:
+    """Tell values of one kind with strays among them from labels such as 2, 4 and `more`."""
+    cells = sum(counts[text] for text in fitting)
+    strays, stray_cells = len(counts) - len(fitting), counts.total() - cells
+    if cells <= stray_cells and len(fitting) <= max(strays, _FEW):
+        return False
+    if strays > _FEW and 10 * strays > len(counts):  # Mixed codes, such as ticket numbers.
+        return False
+    varied = len(fitting) > _FEW or 2 * len(fitting) > cells
+    return varied or 0 < stray_cells <= max(1, cells // 100)
+
+
+def check_class(names: Sequence[str], position: int, counts: Counter[str], chosen: bool) -> None:
+    """Refuse a class that is a measurement, or, unless it was `chosen`, a text or an identifier."""
+    found = (numbers.as_number(numbers.split_unit(text)[0]) for text in counts)
+    values = [value for value in found if value is not None]
+    has_fractions = 2 * len(values) > len(counts) and any(value % 1 for value in values)
+    mostly_distinct = 2 * len(counts) > counts.total()
+    size = f"{len(counts):,} different values in {counts.total():,} rows"
+    name = shown(names[position])
+    subject = (
+        f"the class, {name},"
+        if chosen
+        else f"the last column, {name}, is the class by default, but it"
+    )
+    cure = "Name the class with --class or class_attribute=."
+    if has_fractions and (
+        len(counts) > 30 or (mostly_distinct and len(counts) > (7 if chosen else 3))
+    ):
+        raise ClassChoiceError(
+            f"{subject} looks like a measurement: it has {size}. {cure} To predict this column, "
+            "group its values into a few ranges. If they are labels, name it in nominal= "
+            "(--nominal)."
+        )
+    if not chosen and mostly_distinct and len(counts) >= 8:
+        hint = " It is the only column: set columns apart with commas, semicolons or tabs."
+        raise ClassChoiceError(f"{subject} has {size}. {cure}{hint * (len(names) == 1)}")
+
+
+def starts_with_names(columns: Sequence[Column], missing: frozenset[str]) -> bool:
+    """Tell whether the first row is a second header line, with questions, groups or units.
+
+    Such a row has a word of its own in every column whose other values are numbers or recur.
+    """
+    odd, is_telling = 0, False
+    for column in columns:
+        if not isinstance(column, Cells):
+            if len(column) and column[0] == column[0]:
+                return False
+            continue
+        if len(column.indexes) < 10:
+            return False
+        first = next(iter(tally(column, missing, 1)), None)
+        if first is None:
+            continue
+        counts = tally(column, missing)
+        if counts.pop(first) > 1 or numbers.as_number(numbers.split_unit(first)[0]) is not None:
+            return False
+        heads_numbers = bool(counts) and numbers.plain_numbers(counts) is not None
+        if heads_numbers or 1 < len(counts) <= counts.total() // 8:
+            odd += 1
+            is_telling |= heads_numbers or " " in first
+    return odd >= (2 if is_telling else 3)

@@ -1,0 +1,278 @@
+"""Turn the columns of any container into a header and stored values."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import attrs
+import numpy as np
+
+from nbframe.arrays import Array
+from nbframe.data import kinds, numbers
+from nbframe.data.attribute import Attribute
+from nbframe.data.columns import Cells, Column, Converted, as_cells, objects, take
+from nbframe.data.conversion import convert_column, read_text
+from nbframe.data.header import Header, as_list
+from nbframe.data.labels import LabelEncoder
+from nbframe.data.names import distinct_names, match_names
+from nbframe.errors import DataError, shown, warn
+
+#: Words a problem. It is called only when the problem is reported, since that can be slow.
+Problem: TypeAlias = Callable[[], str]
+SECOND_HEADER = (
+    "this row looks like a second header line: its values appear in no other row. Remove it, "
+    "so that one line names the columns."
+)
+_TOTALS = ("total", "totals", "grand total", "sum")
+_BLANK = frozenset([""])
+
+
+@attrs.frozen
+class ReadOptions:
+    """What the caller knows of a table. `load_csv` explains most of these.
+
+    With `new_attributes`, the kinds of columns that `header` lacks are guessed. Otherwise those
+    columns are left unparsed, like the ones in `ignore`.
+    """
+
+    class_attribute: str | int | None = -1
+    header: Header | None = None
+    names: list[str] = attrs.field(default=None, converter=as_list)
+    nominal: list[str | int] = attrs.field(default=None, converter=as_list)
+    string: list[str | int] = attrs.field(default=None, converter=as_list)
+    missing: list[Any] = attrs.field(default="?", converter=as_list)
+    ignore: list[str | int] = attrs.field(default=None, converter=as_list)
+    new_attributes: bool = False
+    on_bad_cell: Callable[[DataError], object] | None = None
+
+
+class Container(NamedTuple):
+    """Where columns come from.
+
+    `source` is the file's name, and None in memory, where labels are sorted. `delimiter` is set
+    for delimited text alone. Where `fields_vary`, options may name columns that come later.
+    """
+
+    relation: str
+    source: str | None = None
+    delimiter: str | None = None
+    fields_vary: bool = False
+
+
+class TableReader:
+    """Decides the columns' kinds from a sample, then converts their rows, at once or in chunks.
+
+    `header` describes the rows so far: its labels grow, and `add_columns` extends it.
+    """
+
+    def __init__(
+        self,
+        names: Sequence[str],
+        sample: Sequence[Column],
+        options: ReadOptions,
+        container: Container,
+    ) -> None:
+        self.options, self.container, self._model = options, container, options.header
+        self.missing = frozenset(str(mark).strip() for mark in ["", *options.missing])
+        names = match_names(distinct_names(names, self.warn), self._model)
+        plain = Header("", map(Attribute, names), None)
+        self._nominal = self._named(plain, options.nominal, container.fields_vary)
+        self._string = self._named(plain, options.string, container.fields_vary)
+        self._ignored = self._named(plain, options.ignore, may_be_absent=True)
+        for name in self._nominal & self._string:
+            raise DataError(f"{shown(name)} is named as both nominal and string.")
+        self._skips_first_row = kinds.starts_with_names(sample, self.missing)
+        if self._skips_first_row:
+            sample = [take(column, slice(1, None)) for column in sample]
+        self._class_name = self._choose_class(plain, sample)
+        self._encoders: dict[int, LabelEncoder] = {}
+        relation = self._model.relation if self._model else container.relation
+        self.header = Header(relation, [], None)
+        self.add_columns(names, sample, kinds.SAMPLE_ROWS)
+
+    def warn(self, message: str) -> None:
+        """Issue a warning that names the file, if there is one."""
+        warn(f"{self.container.source}: {message}" if self.container.source else message)
+
+    def add_columns(self, names: Sequence[str], sample: Sequence[Column], rows: int | None) -> None:
+        """Append columns to the header, as their first `rows` rows describe them, or all."""
+        found = [self._describe(*pair, rows) for pair in zip(names, sample, strict=True)]
+        attributes = [*self.header.attributes, *self._with_shared_marks(found, sample)]
+        self.header = Header(self.header.relation, attributes, self._class_name)
+
+    def is_unparsed(self, name: str) -> bool:
+        """Tell whether a column is only kept as text, so that none of its cells can be bad."""
+        if name == self._class_name or (name in self._nominal and name not in self._ignored):
+            return False
+        if name in self._ignored or not self._model:
+            return name in self._ignored
+        is_new = name not in self._model.positions
+        return name in self._string or (is_new and not self.options.new_attributes)
+
+    def convert(
+        self, columns: Sequence[Column], place: Callable[[int], str], whole: bool = False
+    ) -> tuple[list[Array], dict[int, Problem]]:
+        """Return the stored values of the good rows, and the problem of each other row.
+
+        `place` says where a row is. If these are the `whole` table, then all of its rows decide
+        a column that its first rows left open or misjudged.
+        """
+        problems: dict[int, Problem] = {}
+        if not columns:
+            return [], problems
+        count = len(columns[0].indexes if isinstance(columns[0], Cells) else columns[0])
+        if has_names := self._skips_first_row and count > 0:
+            problems[0], self._skips_first_row = lambda: SECOND_HEADER, False
+        columns, values = list(columns), []
+        for j, column in enumerate(columns):
+            converted = self._convert(j, column)
+            if whole and (converted.bad or self._was_left_open(j, column)):
+                converted = self._decide_again(j, column, has_names)
+            values.append(converted.values)
+            for row in converted.bad:
+                problem = complaint(self.header.names[j], converted, row)
+                if not self.options.on_bad_cell:
+                    problems.setdefault(row, problem)
+                elif row not in problems:
+                    self.options.on_bad_cell(DataError(f"{place(row)}: {problem()}"))
+        if problems:  # A bad row must leave no labels behind.
+            good = np.delete(np.arange(count), list(problems))
+            columns, values = [take(c, good) for c in columns], [each[good] for each in values]
+        return self._with_labels(columns, values), problems
+
+    def warn_of_totals(self, first_column: Column, place: str) -> None:
+        """Warn if the last row, which is at `place`, seems to sum up the others."""
+        if isinstance(first_column, Cells) and len(rows := first_column.indexes[-1000:]):
+            last = str(first_column.values[rows[-1]]).strip()
+            if last.lower().rstrip(":") in _TOTALS and rows[-1] not in rows[:-1]:
+                warn(
+                    f"{place}: the last row starts with {shown(last)}. If it sums up the others, "
+                    "remove it: it is read as data."
+                )
+
+    def _named(self, plain: Header, keys: Iterable[str | int], may_be_absent: bool) -> set[str]:
+        return {
+            key if may_be_absent and isinstance(key, str) else plain.attribute(key).name
+            for key in keys
+        }
+
+    def _choose_class(self, plain: Header, sample: Sequence[Column]) -> str | None:
+        chosen = self.options.class_attribute
+        if self._model and chosen == -1:
+            wanted = self._model.class_attribute
+            return wanted.name if wanted and wanted.name in plain.positions else None
+        if (position := Header("", plain.attributes, chosen).class_index) is None:
+            return None
+        name, column = plain.names[position], sample[position]
+        is_declared = name in self._nominal or (isinstance(column, Cells) and column.declared)
+        if not is_declared and not self._known(name):
+            kinds.check_class(
+                plain.names, position, kinds.tally(column, self.missing), chosen != -1
+            )
+        return name
+
+    def _known(self, name: str) -> Attribute | None:
+        model = self._model
+        return model.attribute(name) if model and name in model.positions else None
+
+    def _describe(self, name: str, column: Column, rows: int | None) -> Attribute:
+        known = self._known(name)
+        if self.is_unparsed(name) or name in self._string or (known and known.bag):
+            return Attribute(name, "string")
+        if name in self._nominal or name == self._class_name:
+            return known if known and known.kind == "nominal" else Attribute(name, "nominal")
+        if not known:
+            typed = self.container.delimiter is None
+            return kinds.decide(Attribute(name), column, self.missing, typed, rows)
+        if known.kind in ("numeric", "date") and isinstance(column, Cells):
+            return kinds.with_style(known, kinds.tally(column, self.missing, rows))
+        return known
+
+    def _with_shared_marks(
+        self, found: list[Attribute], sample: Sequence[Column]
+    ) -> list[Attribute]:
+        """Where a column does not prove its decimal mark, go by the other columns.
+
+        A model's mark comes first, unless the other columns show that this table has another.
+        """
+        delimiter = self.container.delimiter
+        remembered = [(self._known(a.name) or Attribute("")).decimal_mark for a in found]
+        marks = [attribute.decimal_mark for attribute in found]
+        shared = numbers.common_mark(
+            new for new, old in zip(marks, remembered, strict=True) if new != old
+        )
+        if shared == "," and delimiter in (",", None):  # There, "1,2" may also be a list.
+            shared = numbers.MIXED
+        described = []
+        for attribute, column, old in zip(found, sample, remembered, strict=True):
+            mark = attribute.decimal_mark
+            if attribute.kind == "numeric" and mark == old and isinstance(column, Cells):
+                if shared and (shared != numbers.MIXED or not old):
+                    if not numbers.proven_mark(kinds.tally(column, self.missing)):
+                        mark = shared
+                elif not old and delimiter == ";":
+                    mark = self._mark_between_semicolons(column)
+            described.append(
+                attribute
+                if mark == attribute.decimal_mark
+                else attrs.evolve(attribute, decimal_mark=mark)
+            )
+        return described
+
+    def _mark_between_semicolons(self, column: Column) -> str | None:
+        """Such files mostly come from countries that write a decimal comma."""
+        texts = kinds.tally(column, self.missing)
+        if any("," in text for text in texts):
+            return ","
+        for text in [text for text in texts if "." in text][:1]:
+            self.warn(
+                f"the point in {shown(text)} is read as a decimal point. If it separates "
+                "thousands, save the numbers without it."
+            )
+        return None
+
+    def _was_left_open(self, j: int, column: Column) -> bool:
+        """Tell whether a numeric column has no value in its first rows, but may in later ones."""
+        return (
+            self.header.attributes[j].kind == "numeric"
+            and isinstance(column, Cells)
+            and len(column.indexes) > kinds.SAMPLE_ROWS
+            and not kinds.tally(column, self.missing)
+        )
+
+    def _decide_again(self, j: int, column: Column, has_names: bool) -> Converted:
+        old = self.header.attributes[j]
+        new = self._describe(old.name, take(column, slice(1, None)) if has_names else column, None)
+        if new.kind == old.kind == "numeric":
+            new = attrs.evolve(new, decimal_mark=old.decimal_mark or new.decimal_mark)
+        self.header = self.header.replace({j: new})
+        return self._convert(j, column)
+
+    def _convert(self, j: int, column: Column) -> Converted:
+        attribute = self.header.attributes[j]
+        if not self.is_unparsed(attribute.name):
+            return convert_column(attribute, column, self.missing)
+        cells = as_cells(column)
+        return Converted(objects([read_text(v, _BLANK) for v in cells.values]).take(cells.indexes))
+
+    def _with_labels(self, columns: Sequence[Column], values: list[Array]) -> list[Array]:
+        grown = {}
+        for j in self.header.positions_of("nominal"):
+            attribute = self.header.attributes[j]
+            if j not in self._encoders:
+                # Whoever scores a test file reports its unknown classes, and in more detail.
+                is_quiet = attribute.labels and attribute.name == self._class_name
+                self._encoders[j] = LabelEncoder(
+                    attribute, self.missing, None if is_quiet else self.warn
+                )
+            encoder = self._encoders[j]
+            values[j] = encoder.encode(as_cells(columns[j]), sort=self.container.source is None)
+            if encoder.attribute is not attribute:
+                grown[j] = encoder.attribute
+        if grown:
+            self.header = self.header.replace(grown)
+        return values
+
+
+def complaint(name: str, column: Converted, row: int) -> Problem:
+    """Word a bad cell when that is asked for."""
+    return lambda: f"attribute {shown(name)} {column.why(row)}"

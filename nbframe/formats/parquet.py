@@ -1,0 +1,173 @@
+"""Load, stream or write a Parquet file. In a message, a row's number takes the place of a line."""
+
+import io
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import parquet
+
+from nbframe.arrays import Array
+from nbframe.data import Attribute, Header, Instances, Stream
+from nbframe.data.frame_columns import frame_columns
+from nbframe.data.table_reader import Container, ReadOptions, TableReader
+from nbframe.errors import DataError, shown
+from nbframe.formats.atomic import replacing
+from nbframe.formats.columns import (
+    OnBadRow,
+    RawRows,
+    load_table,
+    naming_errors,
+    relation_of,
+    stream_table,
+)
+from nbframe.formats.plain_output import plain_tables
+from nbframe.formats.source import MISSING, PathOrFile
+
+_CELLS_AT_ONCE = 1_000_000
+
+
+def load_parquet(
+    source: PathOrFile,
+    class_attribute: str | int | None = -1,
+    header: Header | None = None,
+    nominal: Iterable[str | int] = (),
+    string: Iterable[str | int] = (),
+    missing: Iterable[str] = MISSING,
+    ignore: Iterable[str | int] = (),
+) -> Instances:
+    """Read a Parquet file, given as a path or an open binary file.
+
+    The arguments are those of `load_csv`. Structs become dotted names, and a stored pandas index
+    is left out. Raises `DataError`, with the row's number, for a bad value.
+    """
+    return read_parquet(
+        source, ReadOptions(class_attribute, header, (), nominal, string, missing, ignore)
+    )
+
+
+def stream_parquet(
+    source: PathOrFile,
+    class_attribute: str | int | None = -1,
+    header: Header | None = None,
+    nominal: Iterable[str | int] = (),
+    string: Iterable[str | int] = (),
+    missing: Iterable[str] = MISSING,
+    ignore: Iterable[str | int] = (),
+) -> Stream:
+    """Read as `load_parquet` does, a part at a time. The first 1,000 rows decide the kinds."""
+    return open_parquet(
+        source, ReadOptions(class_attribute, header, (), nominal, string, missing, ignore)
+    )
+
+
+def read_parquet(
+    source: PathOrFile, options: ReadOptions, on_bad_row: OnBadRow = None
+) -> Instances:
+    """Read a source whole."""
+    name = _name(source)
+    with _reading(name), _open(source) as file:
+        names, rows = _raw_rows(file.read(), 1)
+    return load_table(_reader(name, names, rows, options), rows, on_bad_row)
+
+
+def open_parquet(source: PathOrFile, options: ReadOptions) -> Stream:
+    """Stream a source."""
+    name = _name(source)
+
+    def chunks(file: Any) -> Iterator[tuple[list[str], RawRows]]:
+        first = 1
+        with _reading(name):
+            for batch in file.iter_batches(max(_CELLS_AT_ONCE // max(len(file.schema), 1), 1000)):
+                yield _raw_rows(batch, first)
+                first += len(batch)
+            if first == 1:
+                yield _raw_rows(file.read(), first)
+
+    with ExitStack() as stack:
+        with _reading(name):
+            rest = chunks(stack.enter_context(_open(source)))
+        names, rows = next(rest)
+        reader = _reader(name, names, rows, options)
+        later = (each for _, each in rest)
+        return stream_table(reader, chain([rows], later), stack.pop_all().close)
+
+
+def save_parquet(data: Instances | Stream, target: str | os.PathLike[str]) -> None:
+    """Write to a path, which is replaced whole. Nominal attributes are written as categories.
+
+    Raises `DataError` for weighted rows and bags.
+    """
+    schema = _arrow_table(Instances.concatenate(data.header, [])).schema
+    with replacing(target) as file, parquet.ParquetWriter(file, schema) as writer:
+        for table in plain_tables(data, "Parquet", may_grow=False):
+            writer.write_table(_arrow_table(table))
+
+
+def _name(source: PathOrFile) -> str:
+    name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    return os.fspath(name) if isinstance(name, str | os.PathLike) else "<input>"
+
+
+@contextmanager
+def _open(source: Any) -> Iterator[Any]:
+    with ExitStack() as stack:
+        if isinstance(source, str | os.PathLike):
+            # Given the name itself, pyarrow would take some names for addresses to fetch.
+            opener = pa.OSFile if os.path.isfile(source) else io.FileIO
+            source = stack.enter_context(opener(os.fspath(source)))
+        if not hasattr(source, "read") or isinstance(source, io.TextIOBase):
+            raise DataError(
+                f"{shown(source)} is neither a path nor a file that is open in binary mode."
+            )
+        # Parquet is read from its end, so a pipe is read whole first.
+        yield parquet.ParquetFile(source if source.seekable() else pa.BufferReader(source.read()))
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    with naming_errors(name):
+        try:
+            yield
+        except FileNotFoundError:
+            raise DataError("there is no such file. Check the path.") from None
+        except IsADirectoryError:
+            raise DataError("this is a folder. Name a file in it.") from None
+        except (OSError, UnicodeError, pa.ArrowException) as error:
+            cause = getattr(error, "strerror", None) or str(error).strip().rstrip(".")
+            raise DataError(f"the file cannot be read as Parquet: {cause}.") from None
+
+
+def _raw_rows(table: Any, first: int) -> tuple[list[str], RawRows]:
+    pairs = list(frame_columns(table, skips=lambda name: False))
+    rows = RawRows([column for _, column in pairs], np.arange(first, first + len(table)))
+    return [name for name, _ in pairs], rows
+
+
+def _reader(name: str, names: list[str], rows: RawRows, options: ReadOptions) -> TableReader:
+    with naming_errors(name):
+        return TableReader(names, rows.columns, options, Container(relation_of(name), name))
+
+
+def _arrow_table(table: Instances) -> Any:
+    arrays = [_arrow_array(a, table.column(j)) for j, a in enumerate(table.header.attributes)]
+    return pa.Table.from_arrays(arrays, list(table.header.names))
+
+
+def _arrow_array(attribute: Attribute, column: Array) -> Any:
+    if attribute.holds_objects:
+        return pa.array(column.tolist(), pa.large_string())
+    floats = pa.array(
+        np.rint(column) if attribute.kind == "date" else column, mask=np.isnan(column)
+    )
+    if attribute.kind == "nominal":
+        return pa.DictionaryArray.from_arrays(
+            floats.cast(pa.int32()), pa.array(attribute.labels, pa.string())
+        )
+    if attribute.kind == "date":
+        return floats.cast(pa.int64()).cast(pa.timestamp("ms", "UTC"))
+    return floats
