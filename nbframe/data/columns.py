@@ -144,22 +144,20 @@ def as_cells(column: Column) -> Cells:
     return Cells(list(map(plain_value, distinct[order].tolist())), order.argsort().take(indexes))
 
 
-def join(parts: Sequence[Column]) -> Column:
-    """Put consecutive parts of a column together."""
+def join(parts: Sequence[Column], out: Floats | None = None) -> Column:
+    """Put consecutive parts of a column together: into `out`, if they are all numbers."""
     if len(parts) == 1:
         return parts[0]
     filled = [part for part in parts if not isinstance(part, Cells) or has_values(part)]
     if filled and all(not isinstance(part, Cells) and part.dtype == float for part in filled):
-        return np.concatenate(
-            [np.full(len(p.indexes), np.nan) if isinstance(p, Cells) else p for p in parts]
-        )
+        floats = [np.full(len(p.indexes), np.nan) if isinstance(p, Cells) else p for p in parts]
+        return np.concatenate(floats, out=out)
     cells = list(map(as_cells, parts))
     order: dict[Any, int] = {}
-    indexes = [np.empty(0, np.intp)]
-    for values, rows, _ in cells:
-        indexes.append(np.array([order.setdefault(v, len(order)) for v in values], int).take(rows))
+    codes = [label_codes([order.setdefault(v, len(order)) for v in part.values]) for part in cells]
+    indexes = [each.take(part.indexes) for each, part in zip(codes, cells, strict=True)]
     declared = {part.declared for part in cells if has_values(part)} == {True}
-    return Cells(list(order), np.concatenate(indexes), declared)
+    return Cells(list(order), np.concatenate([np.empty(0, np.uint8), *indexes]), declared)
 
 
 def label_codes(indexes: Sequence[int | None]) -> Array:

@@ -137,6 +137,8 @@ def _convert_cells(attribute: "Attribute", cells: Cells, missing: frozenset[str]
         bad = [i for i, value in enumerate(values) if type(value) is Unusable]
         if attribute.kind == "string":
             converted = Converted(objects([read_text(value, missing) for value in values]), bad)
+        elif not bad:
+            return Converted(cells.indexes)
         else:
             converted = Converted(np.zeros(len(values), bool), bad)
     return converted._replace(why=lambda i: _why(attribute, values[i])).for_rows(cells.indexes)

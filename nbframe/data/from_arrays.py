@@ -51,7 +51,9 @@ def read_arrays(
         plain, values = read_columns(
             plain.names, list(map(column_of, matrix.T)), options, container
         )
-        matrix, columns = np.empty((rows, 0)), dict(enumerate(values))
+        matrix, columns = np.zeros((rows, width), order="F"), dict(enumerate(values))
+        for j in plain.positions_of("numeric") + plain.positions_of("date"):
+            matrix[:, j] = columns.pop(j)
     classes = None
     if y is not None:
         classes, columns[width] = _classes(class_name, _one_per_row("y", _as_array(y), rows))

@@ -331,10 +331,16 @@ def dense_table(
     rows: int,
     weights: Floats | None = None,
     origin: Origin | None = None,
+    matrix: Floats | None = None,
 ) -> Instances:
-    """Put numbers and dates into a matrix, with the other columns beside it."""
+    """Put numbers and dates into a matrix, with the other columns beside it.
+
+    The `matrix` given is used if it has the right shape. What is already in it is not copied.
+    """
     inside = [j for j, a in enumerate(header.attributes) if a.kind in ("numeric", "date")]
-    matrix = np.zeros((rows, max(inside, default=-1) + 1), order="F")
+    shape = rows, max(inside, default=-1) + 1
+    if matrix is None or matrix.shape != shape:
+        matrix = np.zeros(shape, order="F")
     beside = dict(enumerate(columns))
     for j in inside:
         matrix[:, j] = beside.pop(j)

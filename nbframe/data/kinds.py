@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 #: The first rows decide a column's kind, so that a stream and a table agree.
 SAMPLE_ROWS = 1000
 _FEW = 12
+_DIGIT = re.compile("[0-9]")
 _INTEGER = re.compile(r"-?[0-9]+")
 
 
@@ -38,6 +39,10 @@ def decide(
     if column.declared or (typed and _is_integers_as_text(column.values)):
         return attrs.evolve(blank, kind="nominal")
     counts = tally(column, missing, rows)
+    if _are_codes(counts):
+        return attrs.evolve(blank, kind="nominal")
+    if numbers.plain_numbers(counts) is not None:
+        return attrs.evolve(blank, decimal_mark=numbers.proven_mark(counts))
     attribute = attrs.evolve(blank, kind=_kind(counts))
     if attribute.kind == "numeric":
         attribute = attrs.evolve(attribute, unit=_unit(counts))
@@ -63,11 +68,12 @@ def with_style(attribute: "Attribute", texts: Collection[str]) -> "Attribute":
 def tally(column: Column, missing: frozenset[str], rows: int | None = SAMPLE_ROWS) -> Counter[str]:
     """Count the values in the first rows that say something about the kind, as text."""
     cells = column if isinstance(column, Cells) else as_cells(column[:rows])
-    counts: Counter[str] = Counter()
-    for value, count in zip(cells.values, np.bincount(cells.indexes[:rows]).tolist(), strict=False):
-        if count and value is not None:
-            text = value.strip() if isinstance(value, str) else label_text(value)
-            counts[text] = counts.get(text, 0) + count
+    indexes = cells.indexes[:rows].tolist()
+    values = cells.values[: max(indexes, default=0) + 1]
+    texts = [
+        v.strip() if isinstance(v, str) else "" if v is None else label_text(v) for v in values
+    ]
+    counts = Counter(map(texts.__getitem__, indexes))
     for mark in missing | numbers.NO_NUMBER:
         del counts[mark]
     return counts
@@ -85,10 +91,6 @@ def _kind(counts: Counter[str]) -> "Kind":
     Those then fail as cells, with their place, instead of turning each number into a label.
     """
     texts = list(counts)
-    if _are_codes(texts):
-        return "nominal"
-    if numbers.plain_numbers(texts) is not None:
-        return "numeric"
     split = {text: numbers.split_unit(text) for text in texts}
     units = {text: unit for text, (x, unit) in split.items() if numbers.as_number(x) is not None}
     different = len(set(units.values()) - {None})
@@ -97,8 +99,9 @@ def _kind(counts: Counter[str]) -> "Kind":
     # Many different words after numbers are not units, but addresses or the like.
     if _is_meant(counts, {text for text, unit in units.items() if not unit or different <= 5}):
         return "numeric"
-    moments = np.fmin(*read_both_orders(texts))
-    dates = {texts[i] for i in np.flatnonzero(moments == moments)}
+    texts_with_digits = [text for text in texts if _DIGIT.search(text)]
+    moments = np.fmin(*read_both_orders(texts_with_digits))
+    dates = {texts_with_digits[i] for i in np.flatnonzero(moments == moments)}
     if len(dates) == len(texts) or _is_meant(counts, dates):
         return "date"
     return "string" if is_prose(texts, counts.total()) else "nominal"
@@ -116,12 +119,12 @@ def _unit(counts: Counter[str]) -> str | None:
     return max(units, key=lambda unit: (units[unit], bool(unit)), default=None)
 
 
-def _are_codes(texts: list[str]) -> bool:
+def _are_codes(texts: Collection[str]) -> bool:
     """Tell digits that a number would not keep: postcodes, or very long identifiers."""
-    same_length = len(set(map(len, texts))) == 1
-    if not (same_length and len(texts[0]) > 1 and all(map(str.isdecimal, texts))):
+    if not all(map(str.isdecimal, texts)) or len(set(map(len, texts))) != 1:
         return False
-    return min(texts)[0] == "0" or len(texts[0]) > 16 or int(max(texts)) > LARGEST_EXACT
+    lowest, highest = min(texts), max(texts)
+    return len(lowest) > 1 and (lowest[0] == "0" or int(highest[:20]) > LARGEST_EXACT)
 
 
 def _is_meant(counts: Counter[str], fitting: set[str]) -> bool:

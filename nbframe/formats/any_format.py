@@ -107,8 +107,8 @@ def save_data(data: Instances | Stream, target: str | os.PathLike[str]) -> None:
         save_parquet(data, target)
     else:
         raise DataError(
-            f"{target}: the name must end in .arff, .csv, .tsv or .jsonl, in one of those and "
-            ".gz, or in .parquet."
+            f"{target}: the name must end in .parquet, .jsonl, .arff, .csv or .tsv. After any "
+            "but .parquet, add .gz to compress."
         )
 
 

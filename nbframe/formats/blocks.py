@@ -115,9 +115,14 @@ def _parsed_ahead(
     try:
         try:
             for block in blocks:
+                if not waiting:  # Threads must not race through the imports that parsing needs.
+                    parse(
+                        block.part(
+                            0,
+                            min(block.size, int(block.bounds.searchsorted(SMALL_BLOCK_BYTES)) + 1),
+                        )
+                    )
                 waiting.append((block, pool.submit(parse, block)))
-                if len(waiting) == 1:  # Threads must not race through the first block's imports.
-                    waiting[0][1].result()
                 if len(waiting) > workers + 1:
                     block, job = waiting.popleft()
                     yield block, job.result()

@@ -8,9 +8,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from nbframe.arrays import Indexes
+from nbframe.arrays import Floats, Indexes
 from nbframe.data import Instances, Origin, Stream
-from nbframe.data.columns import Column, join
+from nbframe.data.columns import Cells, Column, join
 from nbframe.data.columns import objects as objects
 from nbframe.data.instances import dense_table
 from nbframe.data.table_reader import Problem, TableReader
@@ -25,6 +25,7 @@ class RawRows(NamedTuple):
     columns: Sequence[Column]
     lines: Indexes
     problems: Mapping[int, str] = {}
+    matrix: Floats | None = None  # It may hold some of the columns, each at its position.
 
 
 def relation_of(source: str) -> str:
@@ -65,11 +66,16 @@ def load_table(reader: TableReader, rows: RawRows, on_bad_row: OnBadRow) -> Inst
 
 
 def join_rows(chunks: Sequence[RawRows], width: int) -> RawRows:
-    """Put consecutive chunks together."""
+    """Put consecutive chunks together, with their numbers already in a table's matrix."""
+    first = chunks[0].columns if len(chunks) > 1 else ()
+    numeric = max((j + 1 for j, c in enumerate(first) if not isinstance(c, Cells)), default=0)
+    matrix = np.zeros((sum(len(chunk.lines) for chunk in chunks), numeric), order="F")
+    places = [*matrix.T, *[None] * (width - numeric)]
     return RawRows(
-        [join([chunk.columns[j] for chunk in chunks]) for j in range(width)],
+        [join([chunk.columns[j] for chunk in chunks], places[j]) for j in range(width)],
         np.concatenate([np.empty(0, np.intp), *(chunk.lines for chunk in chunks)]),
         {line: problem for chunk in chunks for line, problem in chunk.problems.items()},
+        matrix,
     )
 
 
@@ -94,11 +100,11 @@ def _converted(
     reader: TableReader, chunks: Iterable[RawRows], whole: bool
 ) -> Iterator[Instances | DataError]:
     source, last = str(reader.container.source), None
-    for columns, lines, problems in chunks:
+    for columns, lines, problems, matrix in chunks:
         place = Origin(source, lines).place
         values, bad = reader.convert(columns, place, whole)
         good = np.delete(lines, list(bad))
-        table = dense_table(reader.header, values, len(good), origin=Origin(source, good))
+        table = dense_table(reader.header, values, len(good), None, Origin(source, good), matrix)
         yield from with_errors(table, {**problems, **{int(lines[row]): bad[row] for row in bad}})
         if len(lines):
             last = None if len(lines) - 1 in bad else (columns[0], place(-1))

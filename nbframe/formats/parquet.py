@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from typing import Any
@@ -13,6 +13,8 @@ from pyarrow import parquet
 
 from nbframe.arrays import Array
 from nbframe.data import Attribute, Header, Instances, Stream
+from nbframe.data.arrow import to_cells, to_numpy
+from nbframe.data.columns import Cells, join
 from nbframe.data.frame_columns import frame_columns
 from nbframe.data.table_reader import Container, ReadOptions, TableReader
 from nbframe.errors import DataError, shown
@@ -71,7 +73,10 @@ def read_parquet(
     """Read a source whole."""
     name = _name(source)
     with _reading(name), _open(source) as file:
-        names, rows = _raw_rows(file.read(), 1)
+        # Parquet stores most text as dictionaries, and taking those is quicker than making them.
+        schema = parquet.ParquetFile(file).schema_arrow
+        texts = [f.name for f in schema if f.type in (pa.string(), pa.large_string())]
+        names, rows = _raw_rows(parquet.ParquetFile(file, read_dictionary=texts).read(), 1, texts)
     return load_table(_reader(name, names, rows, options), rows, on_bad_row)
 
 
@@ -90,7 +95,7 @@ def open_parquet(source: PathOrFile, options: ReadOptions) -> Stream:
 
     with ExitStack() as stack:
         with _reading(name):
-            rest = chunks(stack.enter_context(_open(source)))
+            rest = chunks(parquet.ParquetFile(stack.enter_context(_open(source))))
         names, rows = next(rest)
         reader = _reader(name, names, rows, options)
         later = (each for _, each in rest)
@@ -125,7 +130,7 @@ def _open(source: Any) -> Iterator[Any]:
                 f"{shown(source)} is neither a path nor a file that is open in binary mode."
             )
         # Parquet is read from its end, so a pipe is read whole first.
-        yield parquet.ParquetFile(source if source.seekable() else pa.BufferReader(source.read()))
+        yield source if source.seekable() else pa.BufferReader(source.read())
 
 
 @contextmanager
@@ -142,10 +147,23 @@ def _reading(name: str) -> Iterator[None]:
             raise DataError(f"the file cannot be read as Parquet: {cause}.") from None
 
 
-def _raw_rows(table: Any, first: int) -> tuple[list[str], RawRows]:
-    pairs = list(frame_columns(table, skips=lambda name: False))
-    rows = RawRows([column for _, column in pairs], np.arange(first, first + len(table)))
-    return [name for name, _ in pairs], rows
+def _raw_rows(table: Any, first: int, texts: Sequence[str] = ()) -> tuple[list[str], RawRows]:
+    """Convert a table in which the dictionaries of the columns in `texts` are not categories."""
+    plain = {name for name in texts if table.schema.get_field_index(name) >= 0}
+    pairs = list(frame_columns(table, skips=plain.__contains__))
+    columns = [join(list(map(_text_cells, table[n].chunks))) if n in plain else c for n, c in pairs]
+    return [name for name, _ in pairs], RawRows(columns, np.arange(first, first + len(table)))
+
+
+def _text_cells(encoded: Any) -> Cells:
+    """Take a dictionary as it is, if it has just the values that occur, in that order."""
+    highest = np.maximum.accumulate(to_numpy(encoded.indices.drop_null(), np.int32))
+    steps = np.count_nonzero(highest[1:] != highest[:-1]) + bool(len(highest))
+    return to_cells(
+        encoded
+        if steps == len(encoded.dictionary)
+        else encoded.dictionary_decode().dictionary_encode()
+    )
 
 
 def _reader(name: str, names: list[str], rows: RawRows, options: ReadOptions) -> TableReader:

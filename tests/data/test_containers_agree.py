@@ -7,6 +7,7 @@ import re
 import warnings
 from datetime import datetime
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -113,7 +114,7 @@ def test_rows_against_a_model_and_single_values(cells, data):
         assert read(rows_of(cells)[row : row + 1], header=table.header)[0] == table[row], name
     attribute = table.header.attribute("a")
     expected = table.column("a")[row] if attribute.kind in ("numeric", "date") else table[row]["a"]
-    assert convert_value(attribute, cells[row]) == pytest.approx(expected, 0, 0, nan_ok=True)
+    np.testing.assert_equal(convert_value(attribute, cells[row]), expected)
 
 
 @settings(deadline=None)

@@ -125,6 +125,8 @@ def test_an_omitted_value_is_zero_the_first_label_or_empty():
         ("HH 'o''clock'", "14 o'clock", (1970, 1, 1, 14)),
         ("YYYY-MM-DD", "1996-12-10", (1996, 12, 10)),
         ("yyyy-mm-dd", "1996-12-10", (1996, 12, 10)),
+        ("dd mm:ss", "02 11:30", (1970, 1, 2, 0, 11, 30)),
+        ("yyyy-MM-dd HH:mm z", "2031-03-09 14:05 CET+0100", (2031, 3, 9, 13, 5)),
     ],
 )
 def test_dates(pattern, text, moment):

@@ -32,6 +32,11 @@ def unguarded(cell: str) -> str:
     return text
 
 
+def unguarded_cells(cells: list[str]) -> list[str]:
+    """Apply `unguarded` to many cells, of which few if any are guarded."""
+    return list(map(unguarded if "'" in "".join(cells) else str.strip, cells))
+
+
 def name_in(cell: str) -> str:
     """Return the name that a cell of the header line gives its column."""
     text = unguarded(cell)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from nbframe.data import Header
@@ -12,7 +12,7 @@ from nbframe.errors import DataError, listed
 from nbframe.formats import limits
 from nbframe.formats.blocks import PATIENCE_SECONDS, first_lines
 from nbframe.formats.csv import heading
-from nbframe.formats.csv.cells import unguarded
+from nbframe.formats.csv.cells import unguarded_cells
 from nbframe.formats.csv.heading import TOP_LINES, usual
 from nbframe.formats.csv.names import column_names, holds_names, names_by_position
 from nbframe.formats.csv.records import Dialect, Record, records, row_starts
@@ -84,7 +84,7 @@ def find_layout(source: Source, header: Header | None, names: Sequence[str] | No
     source.put_back([block])
     good = _good_rows(body, len(found))
     dialect = Dialect.of(delimiter, usual(map(len, good)) if good else len(found), good)
-    if any("\n" in (text := "".join(row)) or "\r" in text for row in good):
+    if any(after.line > row.line + 1 for row, after in pairwise(rows)):
         # Now that the usual rows are known, a stray quote can be told from a cell with line breaks.
         again = (
             row
@@ -93,7 +93,7 @@ def find_layout(source: Source, header: Header | None, names: Sequence[str] | No
         )
         good = _good_rows(again, len(found))
     written = list(islice(zip(*good, strict=False), len(found))) or [()] * len(found)
-    sample = [c._replace(values=list(map(unguarded, c.values))) for c in map(Cells.of, written)]
+    sample = [c._replace(values=unguarded_cells(c.values)) for c in map(Cells.of, written)]
     return Layout(dialect, found, sample, header_line)
 
 

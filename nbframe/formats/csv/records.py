@@ -33,7 +33,7 @@ class Dialect(NamedTuple):
     @classmethod
     def of(cls, delimiter: str, width: int, rows: Sequence[Sequence[str]]) -> "Dialect":
         """Note the columns in which these rows hold numbers or a few labels."""
-        columns = zip(*rows[:: len(rows) // 100 + 1], strict=False)
+        columns = zip(*rows[:: len(rows) // 60 + 1], strict=False)
         sample = list(islice(columns, width))
         found = [frozenset(map(_value_key, set(column))) for column in sample]
         recurring = {j: each for j, each in enumerate(found) if 0 < 2 * len(each) <= len(sample[j])}

@@ -13,7 +13,7 @@ from nbframe.data.table_reader import TableReader
 from nbframe.errors import shown
 from nbframe.formats.blocks import BlockReader
 from nbframe.formats.columns import RawRows
-from nbframe.formats.csv.cells import unguarded
+from nbframe.formats.csv.cells import unguarded_cells
 from nbframe.formats.csv.layout import Layout
 from nbframe.formats.csv.records import Record, records, row_starts, whole_records
 from nbframe.formats.source import Block
@@ -45,7 +45,9 @@ class RowSplitter(BlockReader[RawRows]):
         ]
 
     def _is_plain(self, sample: Cells, least: int) -> bool:
-        texts = [text.replace(self.mark, ".") for text in sample.values if text not in self.gaps]
+        texts = [
+            text.replace(self.mark, ".") for text in sample.values[:100] if text not in self.gaps
+        ]
         return len(texts) >= least and plain_numbers(texts) is not None
 
     def whole_rows(self, blocks: Iterable[Block]) -> Iterable[Block]:
@@ -105,8 +107,9 @@ class RowSplitter(BlockReader[RawRows]):
     def _texts(self, j: int, cells: Cells) -> Cells:
         """Mark what is missing now, since a bare `?` must not match a model's label `?`."""
         missing = () if self.unparsed[j] else self.missing
+        texts = unguarded_cells(cells.values)
         return cells._replace(
-            values=[None if c.strip() in missing else unguarded(c) for c in cells.values]
+            values=[None if t in missing and type(t) is str else t for t in texts]
         )
 
 
