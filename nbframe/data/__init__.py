@@ -1,20 +1,9 @@
 """Tables, rows and their descriptions. Nothing here knows of files or models."""
 
 from nbframe.data.attribute import Attribute
-from nbframe.data.containers import as_instances
-from nbframe.data.conversion import convert_value
 from nbframe.data.header import Header
 from nbframe.data.instance import Instance
 from nbframe.data.instances import Instances, Origin
 from nbframe.data.stream import Stream
 
-__all__ = [
-    "Attribute",
-    "Header",
-    "Instance",
-    "Instances",
-    "Origin",
-    "Stream",
-    "as_instances",
-    "convert_value",
-]
+__all__ = ["Attribute", "Header", "Instance", "Instances", "Origin", "Stream"]

@@ -57,6 +57,8 @@ def arrow_column(array: Any) -> Column:
         return Cells.of_categories([False, True], _floats(array))
     if types.is_floating(kind):
         return _floats(array)
+    if types.is_decimal(kind) and kind.scale > 0:
+        return _floats(array.cast(pa.large_string()))  # A direct cast is not rounded correctly.
     if types.is_integer(kind):
         floats = _floats(array)
         is_exact = kind.bit_width < 64 or not (np.abs(floats) >= LARGEST_EXACT).any()

@@ -9,8 +9,6 @@ import attrs
 
 from nbframe.arrays import Array
 from nbframe.data.columns import Cells, column_of
-from nbframe.data.conversion import MISSING_MARKS, convert_value
-from nbframe.data.kinds import decide
 from nbframe.data.values import label_text, to_datetime
 from nbframe.errors import DataError, listed, shown
 
@@ -68,6 +66,9 @@ class Attribute:
 
         Raises `DataError` if the value is None, or is not a single value.
         """
+        from nbframe.data.conversion import MISSING_MARKS, convert_value
+        from nbframe.data.kinds import decide
+
         if value is None:
             raise DataError(
                 f"attribute {shown(name)} is None in the example, so its kind is unknown. "
@@ -93,7 +94,7 @@ class Attribute:
         return self.kind in ("string", "relational")
 
     def with_new_labels(self, labels: Iterable[str]) -> "Attribute":
-        """Append labels that are known to be new, without going through the others again."""
+        """Append labels that are known to be new, without checking the existing ones again."""
         grown = Attribute(self.name, self.kind)
         object.__setattr__(grown, "labels", (*self.labels, *labels))
         return grown

@@ -8,7 +8,7 @@ import numpy as np
 
 from nbframe.arrays import Array, Floats, Indexes
 from nbframe.data.values import LARGEST_EXACT, ExactText, is_missing, label_text, plain_value
-from nbframe.errors import DataError
+from nbframe.errors import DataError, shown
 
 MOST_ABSENT_CELLS = 50_000_000
 
@@ -48,6 +48,10 @@ class Cells(NamedTuple):
 Column: TypeAlias = Array | Cells
 
 
+#: Words a problem. It is called only when the problem is reported, since that can be slow.
+Problem: TypeAlias = Callable[[], str]
+
+
 class Converted(NamedTuple):
     """A column's stored values, the positions of those that are bad, and why each one is."""
 
@@ -61,6 +65,11 @@ class Converted(NamedTuple):
         return Converted(self.values.take(indexes), rows, lambda row: self.why(indexes[row]))
 
 
+def complaint(name: str, column: Converted, row: int) -> Problem:
+    """Word a bad cell when that is asked for."""
+    return lambda: f"attribute {shown(name)} {column.why(row)}"
+
+
 def column_of(values: Sequence[Any] | Array) -> Column:
     """Take a list of Python values, or a one-dimensional numpy array of any type."""
     if isinstance(values, np.ndarray):
@@ -70,6 +79,8 @@ def column_of(values: Sequence[Any] | Array) -> Column:
             return np.asarray(values / np.timedelta64(1, "s"))
         if values.dtype.kind == "f" or (values.dtype.kind in "iu" and fits_float(values)):
             return values.astype(np.float64, copy=False)
+        if values.dtype.kind == "b":
+            return Cells.of_categories([False, True], values.astype(np.uint8))
         values = list(values.tolist())
     types = set(map(type, values)) - {NoneType}
     if types <= {str}:
@@ -153,10 +164,12 @@ def join(parts: Sequence[Column], out: Floats | None = None) -> Column:
         floats = [np.full(len(p.indexes), np.nan) if isinstance(p, Cells) else p for p in parts]
         return np.concatenate(floats, out=out)
     cells = list(map(as_cells, parts))
+    declared = {part.declared for part in cells if has_values(part)} == {True}
+    if not declared:
+        cells = [Cells(*part[:2]).take(slice(None)) if part.declared else part for part in cells]
     order: dict[Any, int] = {}
     codes = [label_codes([order.setdefault(v, len(order)) for v in part.values]) for part in cells]
     indexes = [each.take(part.indexes) for each, part in zip(codes, cells, strict=True)]
-    declared = {part.declared for part in cells if has_values(part)} == {True}
     return Cells(list(order), np.concatenate([np.empty(0, np.uint8), *indexes]), declared)
 
 

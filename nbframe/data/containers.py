@@ -11,7 +11,7 @@ from nbframe.data.frame_columns import is_frame, refusal
 from nbframe.data.header import Header
 from nbframe.data.in_memory import read_columns, read_frame, read_rows
 from nbframe.data.instances import Instances, dense_table, weights_of
-from nbframe.data.table_reader import Container, ReadOptions
+from nbframe.data.options import Container, ReadOptions
 
 
 def as_instances(

@@ -15,7 +15,6 @@ from nbframe.data.values import (
     ExactText,
     PlainValue,
     Unusable,
-    find_label,
     label_text,
     normalized,
     plain_value,
@@ -29,6 +28,9 @@ if TYPE_CHECKING:
 #: The texts that mean a missing value in a column of any kind, unless the caller names others.
 MISSING_MARKS = frozenset(["", "?"])
 WHOLE_NUMBER = re.compile(r"(-?[0-9]+)(?:\.0+|,00?)?")
+_STRICT_ISO = re.compile(
+    r"[12]\d{3}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:[0-5]\d)?)?", re.ASCII
+)
 _AS_LABELS = (
     "If the column holds labels or text, name it in nominal= or string= (--nominal, --string)."
 )
@@ -58,16 +60,11 @@ def convert_value(attribute: "Attribute", value: Any) -> float | str | None:
             return read_label(attribute.indexes, value)
         if kind == "string":
             return read_text(plain)
-        if isinstance(plain, str):
-            attribute = with_style(attribute, [plain.strip()])
-        if kind == "numeric":
-            return _number(attribute, plain, MISSING_MARKS)
-        if isinstance(plain, datetime):
-            return to_milliseconds(plain)
-        dates = _dates(attribute, [plain], MISSING_MARKS)
-        if dates.bad:
-            raise ValueError(plain)
-        return float(dates.values[0])
+        read = _number if kind == "numeric" else _date
+        try:
+            return read(attribute, plain, MISSING_MARKS)
+        except ValueError:  # Like a column, it may prove a style that the attribute did not have.
+            return read(with_style(attribute, [label_text(plain).strip()]), plain, MISSING_MARKS)
     except ValueError:
         raise DataError(f"attribute {shown(attribute.name)} {_why(attribute, plain)}") from None
 
@@ -114,17 +111,19 @@ def read_label(
     """
     if isinstance(value, str) and value in known and value not in missing - MISSING_MARKS:
         return str(value)
-    plain = plain_value(value)
+    plain = value if type(value) is str else plain_value(value)
     if (text := read_text(plain, missing)) is None or text in known:
         return text
-    spellings = [text if type(plain) is ExactText else normalized(text)]
+    new = text if type(plain) is ExactText else normalized(text)
     if whole := WHOLE_NUMBER.fullmatch(text):
-        spellings += [whole[1], f"{whole[1]}.0", f"{whole[1]}.00", f"{whole[1]},0"]
+        spellings = [whole[1], f"{whole[1]}.0", f"{whole[1]}.00", f"{whole[1]},0"]
     elif text.lower() in _FLAGS:
-        spellings += [text.lower(), text.title(), text.upper()]
-    elif not isinstance(plain, str) and find_label(known, value) is not None:
-        return str(value)
-    return next((spelling for spelling in spellings if spelling in known), spellings[0])
+        spellings = [text.lower(), text.title(), text.upper()]
+    elif isinstance(plain, str):
+        return new
+    else:
+        spellings = [str(value)]
+    return next((spelling for spelling in spellings if spelling in known), new)
 
 
 def _convert_cells(attribute: "Attribute", cells: Cells, missing: frozenset[str]) -> Converted:
@@ -180,6 +179,19 @@ def _as_float(number: float) -> float:
         return float(number)
     except OverflowError:
         return np.inf if number > 0 else -np.inf
+
+
+def _date(attribute: "Attribute", value: PlainValue, missing: frozenset[str]) -> float:
+    """Do as `_dates` for one value. The usual forms avoid the overhead of arrays."""
+    is_usual = attribute.date_format in (None, DAY_FIRST, MONTH_FIRST)
+    if isinstance(value, str) and is_usual and _STRICT_ISO.fullmatch(value):
+        value = datetime.fromisoformat(value)
+    if isinstance(value, datetime):
+        return to_milliseconds(value)
+    dates = _dates(attribute, [value], missing)
+    if dates.bad:
+        raise ValueError(value)
+    return float(dates.values[0])
 
 
 def _dates(attribute: "Attribute", values: Sequence[Any], missing: frozenset[str]) -> Converted:

@@ -59,7 +59,7 @@ def java_pattern(pattern: str) -> str:
         match[0] for match in re.finditer(r"'(?:[^']|'')*'|([a-zA-Z])\1*|.", pattern[:LONGEST])
     ]
     letters = {part[0] for part in parts}
-    # Two common slips, which Java follows to the letter into the wrong day.
+    # Two common mistakes, which Java takes literally and so gets the wrong day.
     meant = {"D": "d"} if "M" in letters and "d" not in letters else {}
     if letters & set("dD") and not letters & set("MLHhKksS"):
         meant = {"m": "M", "D": "d"} if "m" in letters else {}
@@ -92,7 +92,7 @@ def java_pattern(pattern: str) -> str:
 
 
 def read_dates(texts: Sequence[str], expression: str) -> Floats:
-    """Read each text as a date, or as NaN if it is none. A date without a zone is in UTC.
+    """Read each text as a date, or as NaN if it is not one. A date without a zone is in UTC.
 
     Texts that differ only in their digits have their fields in the same places. So each such
     shape is matched once, and the rest is array work.

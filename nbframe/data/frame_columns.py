@@ -96,6 +96,8 @@ def refusal(data: Any, expected: str) -> DataError:
 
 
 def _pandas_columns(name: str, series: Any) -> Iterator[tuple[str, Column]]:
+    from pandas.api.types import infer_dtype
+
     if hasattr(series.dtype, "subtype") and hasattr(series, "sparse"):
         series = series.sparse.to_dense()
     if series.dtype.name == "category":
@@ -103,6 +105,9 @@ def _pandas_columns(name: str, series: Any) -> Iterator[tuple[str, Column]]:
         yield name, Cells.of_categories(series.cat.categories, np.where(codes < 0, np.nan, codes))
     elif isinstance(series.dtype, np.dtype) and series.dtype != object:
         yield name, column_of(series.to_numpy())
+    elif series.dtype == object and infer_dtype(series) == "string":
+        codes, texts = series.factorize(use_na_sentinel=False)
+        yield name, Cells([str(t) if isinstance(t, str) else None for t in texts.tolist()], codes)
     elif series.dtype == object or series.dtype.name.startswith(("period", "interval")):
         # Arrow would force Python objects into the type of the first.
         values = series.astype(object).where(series.notna(), None).tolist()

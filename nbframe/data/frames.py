@@ -6,7 +6,7 @@ from typing import Any
 from nbframe.data.frame_columns import frame_columns
 from nbframe.data.in_memory import read_columns
 from nbframe.data.instances import Instances, dense_table
-from nbframe.data.table_reader import Container, ReadOptions
+from nbframe.data.options import Container, ReadOptions
 
 
 def from_frame(frame: Any, class_attribute: str | None, only: Names[str]) -> Instances:

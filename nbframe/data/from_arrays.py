@@ -8,13 +8,15 @@ import numpy as np
 
 from nbframe.arrays import Array, Floats, Sparse, is_sparse, row_blocks
 from nbframe.data.attribute import Attribute
-from nbframe.data.columns import column_of
+from nbframe.data.columns import as_cells, column_of
+from nbframe.data.conversion import MISSING_MARKS
 from nbframe.data.header import Header, as_list
 from nbframe.data.in_memory import read_columns
-from nbframe.data.labels import by_value
-from nbframe.data.table_reader import Container, ReadOptions
-from nbframe.data.values import is_missing, label_text, plain_value
-from nbframe.errors import DataError
+from nbframe.data.kinds import check_class, tally
+from nbframe.data.labels import LabelEncoder, by_value
+from nbframe.data.options import Container, ReadOptions
+from nbframe.data.values import Unusable, is_missing, label_text, plain_value
+from nbframe.errors import DataError, shown, warn
 
 # Like delimited text, a matrix of text cannot hold numbers in any other way.
 _TEXT_MATRIX = Container("arrays", delimiter=",")
@@ -70,8 +72,15 @@ def _classes(name: str, y: Array) -> tuple[Attribute, Array]:
     if y.dtype.kind in "biu":
         labels, codes = encode_labels(y)
         return Attribute(name, "nominal", labels), codes
-    header, (codes,) = read_columns([name], [column_of(y)], ReadOptions(0), Container(""))
-    return header.attributes[0], codes
+    cells = as_cells(column_of(y))
+    if any(isinstance(value, float) and value % 1 for value in cells.values):
+        check_class([name], 0, tally(cells, MISSING_MARKS), chosen=True)
+    for value in cells.values:
+        if isinstance(value, Unusable):
+            raise DataError(f"y holds {shown(value)}, which is not a single value.")
+    encoder = LabelEncoder(Attribute(name, "nominal"), MISSING_MARKS, warn)
+    codes = encoder.encode(cells, sort=True)
+    return encoder.attribute, codes
 
 
 @lru_cache(maxsize=4)

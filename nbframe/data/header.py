@@ -12,7 +12,6 @@ import numpy as np
 from nbframe.arrays import Indexes
 from nbframe.data.attribute import KINDS, Attribute, Kind
 from nbframe.data.columns import flatten
-from nbframe.data.conversion import read_label
 from nbframe.errors import ClassChoiceError, DataError, listed, shown, suggestion
 
 
@@ -65,6 +64,8 @@ class Header:
         `nominal` and `string` list attributes whose kind is not to be guessed. Raises `DataError`
         if any other attribute is None, since its kind is then unknown.
         """
+        from nbframe.data.conversion import read_label
+
         values = flatten(example)
         header = cls("example", map(Attribute, values), class_attribute)
         declared: dict[int | None, Kind] = dict.fromkeys(

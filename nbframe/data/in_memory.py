@@ -8,7 +8,8 @@ from nbframe.data.columns import Column, missing_column
 from nbframe.data.frame_columns import frame_columns, row_columns
 from nbframe.data.header import Header
 from nbframe.data.names import absent_names, match_names, name_key
-from nbframe.data.table_reader import Container, ReadOptions, TableReader
+from nbframe.data.options import Container, ReadOptions
+from nbframe.data.table_reader import TableReader
 from nbframe.errors import DataError, RowError
 
 
@@ -20,11 +21,14 @@ def read_frame(frame: Any, options: ReadOptions) -> tuple[Header, list[Array]]:
         {name_key(n) for name in header.names for n in (name, name.split(".")[0])} if header else ()
     )
     asked = [options.class_attribute, *options.nominal, *options.string]
+    by_position = any(isinstance(key, int) for key in asked[options.class_attribute == -1 :])
 
     def skips(name: str) -> bool:
         if name in options.ignore:
             return name != options.class_attribute
-        return bool(header) and name_key(name) not in wanted and name not in asked
+        return (
+            bool(header) and not by_position and name_key(name) not in wanted and name not in asked
+        )
 
     pairs = list(frame_columns(frame, skips))
     names, columns = [name for name, _ in pairs], [column for _, column in pairs]

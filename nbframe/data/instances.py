@@ -11,11 +11,9 @@ import numpy as np
 from nbframe.arrays import Array, Floats, Indexes, Sparse, is_sparse, row_blocks
 from nbframe.data.attribute import Attribute
 from nbframe.data.columns import recode as recode
-from nbframe.data.from_arrays import checked_weights, read_arrays
 from nbframe.data.header import Header
-from nbframe.data.in_memory import read_frame, read_rows
 from nbframe.data.instance import Instance
-from nbframe.data.table_reader import ReadOptions
+from nbframe.data.options import ReadOptions
 from nbframe.data.values import find_label, label_text
 from nbframe.errors import DataError, shown, suggestion
 
@@ -81,6 +79,8 @@ class Instances:
         >>> data[0], data.header.class_attribute.labels
         ({'x0': 1.5, 'x1': '7', 'class': '10'}, ('9', '10'))
         """
+        from nbframe.data.from_arrays import checked_weights, read_arrays
+
         header, matrix, columns = read_arrays(X, y, nominal, names)
         checked = None if weights is None else checked_weights(weights, matrix.shape[0])
         return cls(header, matrix, columns, checked)
@@ -98,6 +98,8 @@ class Instances:
 
         The class is nominal whatever its type. Raises `DataError` for a bad value.
         """
+        from nbframe.data.in_memory import read_frame
+
         options = ReadOptions(class_attribute, header, (), nominal, string)
         return dense_table(*read_frame(frame, options), len(frame))
 
@@ -115,6 +117,8 @@ class Instances:
         >>> Instances.from_rows([{"user": {"age": 31}, "k": "p"}, {"k": "q"}])[1]
         {'user.age': None, 'k': 'q'}
         """
+        from nbframe.data.in_memory import read_rows
+
         options, rows = ReadOptions(class_attribute, header, (), nominal, string), list(rows)
         return dense_table(*read_rows(rows, options), len(rows), weights_of(rows))
 

@@ -60,6 +60,8 @@ def with_style(attribute: "Attribute", texts: Collection[str]) -> "Attribute":
     # A currency sign leaves a number as it is. Any other unit may be on another scale.
     if not unit and (found := _unit(Counter(texts))) and numbers.is_currency(found):
         unit = found
+    if not mark and unit and unit[-1] in "$£¥":  # Those who use these signs write $1,200.
+        mark = "."
     if (mark, unit) == (attribute.decimal_mark, attribute.unit):
         return attribute
     return attrs.evolve(attribute, decimal_mark=mark, unit=unit)
@@ -70,9 +72,10 @@ def tally(column: Column, missing: frozenset[str], rows: int | None = SAMPLE_ROW
     cells = column if isinstance(column, Cells) else as_cells(column[:rows])
     indexes = cells.indexes[:rows].tolist()
     values = cells.values[: max(indexes, default=0) + 1]
-    texts = [
-        v.strip() if isinstance(v, str) else "" if v is None else label_text(v) for v in values
-    ]
+    try:
+        texts = list(map(str.strip, values))
+    except TypeError:
+        texts = ["" if value is None else label_text(value).strip() for value in values]
     counts = Counter(map(texts.__getitem__, indexes))
     for mark in missing | numbers.NO_NUMBER:
         del counts[mark]

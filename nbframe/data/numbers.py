@@ -34,7 +34,8 @@ _UNIT = (
     rf"\s?(?:[%‰]|°[CF]?|{_CURRENCY}|[mck]m|[mk]g|m[ls]|lbs?|oz|ft|[kKMGT]B)"
     r"|\s[^\W\d][\w/]{0,9}"
 )
-_WITH_UNIT = re.compile(
+# This one is slow to compile, so that waits for its first use.
+_WITH_UNIT = (
     rf"(?P<sign>{_SIGN})(?:(?P<before>{_CURRENCY})\s?)?(?P<open>\()?"
     rf"(?P<number>{_SIGN}[.,]?[0-9](?:[0-9.,{_SPACES}]{{0,40}}[0-9])?)(?(open)\))(?P<after>{_UNIT})?"
 )
@@ -75,7 +76,7 @@ def split_unit(text: str) -> tuple[str, str | None]:
     (('-4.25', '€'), ('-5.20', '$'), ('42', 'mm'), ('7', None))
     """
     in_brackets = text[:1] + text[-1:] == "()"
-    match = _WITH_UNIT.fullmatch(text[1:-1] if in_brackets else text)
+    match = re.fullmatch(_WITH_UNIT, text[1:-1] if in_brackets else text)
     if not match or (match["before"] and match["after"]):
         return text, None
     sign = "-" * (in_brackets + bool(match["open"])) + match["sign"]
@@ -127,11 +128,9 @@ def proven_mark(texts: Collection[str]) -> str | None:
     has_commas = "," in "".join(texts)
     for text in texts:
         if "." in text or "," in text:
-            number, unit = split_unit(text)
+            number, _ = split_unit(text)
             if not is_ambiguous(number):
                 marks.update(mark for mark in ".," if _WITH[mark].fullmatch(number))
-            elif "," in number and unit and unit[-1] in "$£¥":  # Their users write $1,200.
-                marks.add(".")
             if marks and not has_commas:
                 break
     return common_mark(marks)

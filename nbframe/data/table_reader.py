@@ -1,7 +1,6 @@
 """Turn the columns of any container into a header and stored values."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple, TypeAlias
 
 import attrs
 import numpy as np
@@ -9,53 +8,29 @@ import numpy as np
 from nbframe.arrays import Array
 from nbframe.data import kinds, numbers
 from nbframe.data.attribute import Attribute
-from nbframe.data.columns import Cells, Column, Converted, as_cells, objects, take
+from nbframe.data.columns import (
+    Cells,
+    Column,
+    Converted,
+    Problem,
+    as_cells,
+    complaint,
+    objects,
+    take,
+)
 from nbframe.data.conversion import convert_column, read_text
-from nbframe.data.header import Header, as_list
+from nbframe.data.header import Header
 from nbframe.data.labels import LabelEncoder
 from nbframe.data.names import distinct_names, match_names
+from nbframe.data.options import Container, ReadOptions
 from nbframe.errors import DataError, shown, warn
 
-#: Words a problem. It is called only when the problem is reported, since that can be slow.
-Problem: TypeAlias = Callable[[], str]
 SECOND_HEADER = (
     "this row looks like a second header line: its values appear in no other row. Remove it, "
     "so that one line names the columns."
 )
 _TOTALS = ("total", "totals", "grand total", "sum")
 _BLANK = frozenset([""])
-
-
-@attrs.frozen
-class ReadOptions:
-    """What the caller knows of a table. `load_csv` explains most of these.
-
-    With `new_attributes`, the kinds of columns that `header` lacks are guessed. Otherwise those
-    columns are left unparsed, like the ones in `ignore`.
-    """
-
-    class_attribute: str | int | None = -1
-    header: Header | None = None
-    names: list[str] = attrs.field(default=None, converter=as_list)
-    nominal: list[str | int] = attrs.field(default=None, converter=as_list)
-    string: list[str | int] = attrs.field(default=None, converter=as_list)
-    missing: list[Any] = attrs.field(default="?", converter=as_list)
-    ignore: list[str | int] = attrs.field(default=None, converter=as_list)
-    new_attributes: bool = False
-    on_bad_cell: Callable[[DataError], object] | None = None
-
-
-class Container(NamedTuple):
-    """Where columns come from.
-
-    `source` is the file's name, and None in memory, where labels are sorted. `delimiter` is set
-    for delimited text alone. Where `fields_vary`, options may name columns that come later.
-    """
-
-    relation: str
-    source: str | None = None
-    delimiter: str | None = None
-    fields_vary: bool = False
 
 
 class TableReader:
@@ -194,29 +169,26 @@ class TableReader:
 
         A model's mark comes first, unless the other columns show that this table has another.
         """
-        delimiter = self.container.delimiter
-        remembered = [(self._known(a.name) or Attribute("")).decimal_mark for a in found]
-        marks = [attribute.decimal_mark for attribute in found]
-        shared = numbers.common_mark(
-            new for new, old in zip(marks, remembered, strict=True) if new != old
-        )
-        if shared == "," and delimiter in (",", None):  # There, "1,2" may also be a list.
-            shared = numbers.MIXED
-        described = []
-        for attribute, column, old in zip(found, sample, remembered, strict=True):
-            mark = attribute.decimal_mark
-            if attribute.kind == "numeric" and mark == old and isinstance(column, Cells):
-                if shared and (shared != numbers.MIXED or not old):
-                    if not numbers.proven_mark(kinds.tally(column, self.missing)):
-                        mark = shared
-                elif not old and delimiter == ";":
-                    mark = self._mark_between_semicolons(column)
-            described.append(
-                attribute
-                if mark == attribute.decimal_mark
-                else attrs.evolve(attribute, decimal_mark=mark)
-            )
-        return described
+        known = [self._known(attribute.name) for attribute in found]
+        remembered = [attribute.decimal_mark if attribute else None for attribute in known]
+        pairs = zip(found, remembered, strict=True)
+        shared = numbers.common_mark(a.decimal_mark for a, old in pairs if a.decimal_mark != old)
+        if shared == "," and self.container.delimiter in (",", None):
+            shared = numbers.MIXED  # There, "1,2" may also be a list.
+
+        def settled(attribute: Attribute, column: Column, old: str | None) -> Attribute:
+            if attribute.kind != "numeric" or attribute.decimal_mark != old:
+                return attribute
+            if not old and shared:
+                return attrs.evolve(attribute, decimal_mark=shared)
+            if not old and self.container.delimiter == ";":
+                return attrs.evolve(attribute, decimal_mark=self._mark_between_semicolons(column))
+            if shared in (None, old, numbers.MIXED):
+                return attribute
+            proven = numbers.proven_mark(kinds.tally(column, self.missing))
+            return attrs.evolve(attribute, decimal_mark=proven or shared)
+
+        return list(map(settled, found, sample, remembered))
 
     def _mark_between_semicolons(self, column: Column) -> str | None:
         """Such files mostly come from countries that write a decimal comma."""
@@ -271,8 +243,3 @@ class TableReader:
         if grown:
             self.header = self.header.replace(grown)
         return values
-
-
-def complaint(name: str, column: Converted, row: int) -> Problem:
-    """Word a bad cell when that is asked for."""
-    return lambda: f"attribute {shown(name)} {column.why(row)}"

@@ -8,9 +8,9 @@ from contextlib import suppress
 from typing import Any
 
 from nbframe.data import Instances, Stream
-from nbframe.data.table_reader import ReadOptions
+from nbframe.data.options import ReadOptions
 from nbframe.errors import DataError
-from nbframe.formats.columns import OnBadRow
+from nbframe.formats.problems import OnBadRow
 from nbframe.formats.source import ENCODING, PACKED_SUFFIXES, PathOrFile, Source
 
 _FORMATS = {
@@ -33,8 +33,9 @@ def stream_data(
     cell is handed to it as a `DataError` and read as missing. With `new_attributes`, the kinds of
     columns that `header` lacks are guessed; that is the default for JSON Lines alone.
 
-    ARFF declares its own attributes, so there `header` only names the class, which the file may
-    lack. A `patient` stream reads a pipe as it would a file, and so lets rows wait for later ones.
+    ARFF declares its own attributes, so of the options it takes only `ignore`, and `header` to
+    name the class, which the file may lack. A `patient` stream reads a pipe as it would a file,
+    and so lets rows wait for later ones.
     """
     form, opened = _open(source, encoding, patient)
     options.setdefault("new_attributes", form == "jsonl")
@@ -154,6 +155,6 @@ def _stream_arff(source: Source, options: ReadOptions) -> Stream:
     from nbframe.formats.arff.reader import open_arff
 
     if options.header is None or options.class_attribute != -1:
-        return open_arff(source, options.class_attribute)
+        return open_arff(source, options.class_attribute, ignore=options.ignore)
     wanted = options.header.class_attribute
-    return open_arff(source, wanted.name if wanted else None, optional=True)
+    return open_arff(source, wanted.name if wanted else None, optional=True, ignore=options.ignore)

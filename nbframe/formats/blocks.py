@@ -1,4 +1,4 @@
-"""Send each block of a file down a format's bulk path, or failing that its row path."""
+"""Read each block of a file on a format's fast bulk path or, if that fails, row by row."""
 
 import os
 import re
@@ -12,9 +12,9 @@ from nbframe.arrays import row_blocks
 from nbframe.errors import DataError
 from nbframe.formats.source import Block, Source
 
-# Less than this is read row by row in less time than it takes to import pyarrow,
+# A smaller file is read row by row faster than pyarrow can be imported.
 SMALL_FILE_BYTES = 400_000
-# and less than this in less time than it takes to call it.
+# A smaller block is read row by row faster than pyarrow can be called.
 SMALL_BLOCK_BYTES = 8_000
 PIECES = 16
 # The rows that decide the kinds, and room for titles above them.

@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from itertools import chain, islice
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,10 +12,9 @@ from nbframe.data import Instances, Origin, Stream
 from nbframe.data.columns import Cells, Column, join
 from nbframe.data.columns import objects as objects
 from nbframe.data.instances import dense_table
-from nbframe.data.table_reader import Problem, TableReader
+from nbframe.data.table_reader import TableReader
 from nbframe.errors import DataError
-
-OnBadRow: TypeAlias = Callable[[DataError], object] | None
+from nbframe.formats.problems import OnBadRow, with_errors
 
 
 class RawRows(NamedTuple):
@@ -31,15 +29,6 @@ class RawRows(NamedTuple):
 def relation_of(source: str) -> str:
     """Name a relation after its file."""
     return os.path.basename(source).strip("<>").partition(".")[0]
-
-
-@contextmanager
-def naming_errors(source: str) -> Iterator[None]:
-    """Put a file's name before an error from code that knows no files, and keep its type."""
-    try:
-        yield
-    except DataError as error:
-        raise type(error)(f"{source}: {error}") from None
 
 
 def stream_table(
@@ -77,23 +66,6 @@ def join_rows(chunks: Sequence[RawRows], width: int) -> RawRows:
         {line: problem for chunk in chunks for line, problem in chunk.problems.items()},
         matrix,
     )
-
-
-def with_errors(
-    table: Instances, problems: Mapping[int, str | Problem]
-) -> Iterator[Instances | DataError]:
-    """Yield a table's good rows in runs, and an error for each line that has a problem."""
-    assert table.origin
-    source, lines = table.origin
-    start = 0
-    for line, problem in sorted(problems.items()):
-        stop = int(lines.searchsorted(line))
-        if stop > start:
-            yield table[start:stop]
-        yield DataError(f"{source}:{line}: {problem() if callable(problem) else problem}")
-        start = int(lines.searchsorted(line, "right"))
-    if start < len(table):
-        yield table[start:] if start else table
 
 
 def _converted(

@@ -16,18 +16,13 @@ from nbframe.data import Attribute, Header, Instances, Stream
 from nbframe.data.arrow import to_cells, to_numpy
 from nbframe.data.columns import Cells, join
 from nbframe.data.frame_columns import frame_columns
-from nbframe.data.table_reader import Container, ReadOptions, TableReader
+from nbframe.data.options import Container, ReadOptions
+from nbframe.data.table_reader import TableReader
 from nbframe.errors import DataError, shown
 from nbframe.formats.atomic import replacing
-from nbframe.formats.columns import (
-    OnBadRow,
-    RawRows,
-    load_table,
-    naming_errors,
-    relation_of,
-    stream_table,
-)
+from nbframe.formats.columns import RawRows, load_table, relation_of, stream_table
 from nbframe.formats.plain_output import plain_tables
+from nbframe.formats.problems import OnBadRow, naming_errors
 from nbframe.formats.source import MISSING, PathOrFile
 
 _CELLS_AT_ONCE = 1_000_000

@@ -17,7 +17,8 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from nbframe import DataError, Header, Instances
-from nbframe.data import as_instances, convert_value
+from nbframe.data.containers import as_instances
+from nbframe.data.conversion import convert_value
 from nbframe.formats import load_data
 from tests.formats.helpers import as_file, kinds, reading, values
 

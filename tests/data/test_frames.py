@@ -9,7 +9,8 @@ import pytest
 from scipy import sparse
 
 from nbframe import DataError, Instances
-from nbframe.data import as_instances, convert_value
+from nbframe.data.containers import as_instances
+from nbframe.data.conversion import convert_value
 from nbframe.formats import load_arff
 from tests.formats.helpers import kinds, values
 from tests.paths import SAMPLES

@@ -1,8 +1,8 @@
 """The bulk path: numpy finds the rows in a block, and pyarrow splits them.
 
 It takes a block only if every cell then proves to be one whole value, which the row path would
-have split in the same way. So the steps before that may be hopeful. They raise `ValueError` to
-hand the block over.
+have split in the same way. So the earlier steps may assume regular rows. They raise `ValueError`
+to leave the block to the row path.
 """
 
 from typing import Any

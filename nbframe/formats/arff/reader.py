@@ -1,14 +1,14 @@
 """Load or stream an ARFF file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from nbframe.data import Header, Instances, Stream
+from nbframe.data import Attribute, Header, Instances, Stream
 from nbframe.errors import DataError
 from nbframe.formats.arff.declarations import read_header
 from nbframe.formats.arff.rows import read_rows
 from nbframe.formats.arff.values import HeaderIndex
 from nbframe.formats.blocks import BlockReader, read_blocks
-from nbframe.formats.columns import naming_errors
+from nbframe.formats.problems import naming_errors
 from nbframe.formats.source import ENCODING, Block, PathOrFile, Source
 
 
@@ -34,14 +34,27 @@ def stream_arff(
     return open_arff(Source(source, encoding), class_attribute)
 
 
-def open_arff(source: Source, class_attribute: str | int | None, optional: bool = False) -> Stream:
-    """Stream a source. If the class is `optional`, a file without it has none."""
+def open_arff(
+    source: Source,
+    class_attribute: str | int | None,
+    optional: bool = False,
+    ignore: Iterable[str | int] = (),
+) -> Stream:
+    """Stream a source. If the class is `optional`, a file without it has none.
+
+    The attributes in `ignore` are read as text, so that none of their values is an error.
+    """
     with source.closing_on_error():
         header = read_header(source)
         if optional and class_attribute not in header.positions:
             class_attribute = None
         with naming_errors(source.name):
             header = Header(header.relation, header.attributes, class_attribute)
+            ignored = {
+                header.position(k) for k in ignore if isinstance(k, int) or k in header.positions
+            }
+    if ignored := ignored - {header.class_index}:
+        header = header.replace({j: Attribute(header.names[j], "string") for j in ignored})
     return Stream(header, read_blocks(source, _Reader(header, source.name)), source.close)
 
 

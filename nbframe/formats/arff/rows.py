@@ -9,14 +9,13 @@ import numpy as np
 
 from nbframe.arrays import Floats
 from nbframe.data import Attribute, Header, Instances, Origin, Stream
-from nbframe.data.columns import Cells, Converted, objects
+from nbframe.data.columns import Cells, Converted, Problem, complaint, objects
 from nbframe.data.instances import dense_table
 from nbframe.data.numbers import plain_numbers, read_plain_numbers
-from nbframe.data.table_reader import Problem, complaint
 from nbframe.errors import DataError, shown
 from nbframe.formats.arff.syntax import tokens, unquote
 from nbframe.formats.arff.values import HeaderIndex, convert
-from nbframe.formats.columns import with_errors
+from nbframe.formats.problems import with_errors
 from nbframe.formats.source import Block
 from nbframe.text import counted
 
@@ -53,7 +52,7 @@ def read_bag(header: Header, text: str) -> Instances:
 
 
 def split_row(line: str, width: int) -> tuple[LineValues | None, float]:
-    """Return a line's values, by position if it is sparse, and its weight. None is no row."""
+    """Return a line's values, by position if it is sparse, and its weight. None means no row."""
     if _PLAIN.fullmatch(line) and len(values := line.split(",", width)) == width:
         return values, 1.0
     found = tokens(line)

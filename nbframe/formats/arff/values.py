@@ -61,7 +61,7 @@ _READERS: dict[str, Callable[[Attribute, list[str | None]], Converted]] = {
 
 
 class HeaderIndex:
-    """What the two paths need to know of a header, worked out once, as it may be very wide."""
+    """Facts about a header that both paths need. They are cached, as it may be very wide."""
 
     def __init__(self, header: Header) -> None:
         self.header = header

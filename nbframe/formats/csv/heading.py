@@ -40,7 +40,7 @@ def count_titles(rows: list[Record], blank_lines: set[int]) -> int:
 
 
 def count_remarks(titles: list[Record], width: int) -> int:
-    """With no header line to go by, count only the lines that cannot be rows, even cut short."""
+    """When there is no header line, count only the lines that cannot be rows, even cut short."""
     for index, row in enumerate(titles):
         opening = row.cells[0].strip()
         # Where the class may be absent, one cell can be a whole row.

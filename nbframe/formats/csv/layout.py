@@ -8,6 +8,7 @@ from typing import NamedTuple
 from nbframe.data import Header
 from nbframe.data.columns import Cells
 from nbframe.data.kinds import SAMPLE_ROWS
+from nbframe.data.names import match_names
 from nbframe.errors import DataError, listed
 from nbframe.formats import limits
 from nbframe.formats.blocks import PATIENCE_SECONDS, first_lines
@@ -84,6 +85,11 @@ def find_layout(source: Source, header: Header | None, names: Sequence[str] | No
     source.put_back([block])
     good = _good_rows(body, len(found))
     dialect = Dialect.of(delimiter, usual(map(len, good)) if good else len(found), good)
+    if header:
+        matched = enumerate(match_names(found, header))
+        dialect = dialect.knowing(
+            {j: header.attribute(n) for j, n in matched if n in header.positions}
+        )
     if any(after.line > row.line + 1 for row, after in pairwise(rows)):
         # Now that the usual rows are known, a stray quote can be told from a cell with line breaks.
         again = (

@@ -48,6 +48,7 @@ def column_names(first: Record, body: list[Record]) -> list[str]:
     """Read the header line, without the empty columns at the end."""
     if first.problem:
         raise DataError(first.problem)
-    count = min(max(row.extent for row in [first, *body]), len(first.cells))
+    rows = [first] if first.extent == len(first.cells) else [first, *body]
+    count = min(max(row.extent for row in rows), len(first.cells))
     cells = enumerate(first.cells[:count], 1)
     return [name_in(cell) if cell.strip() else f"column{j}" for j, cell in cells]

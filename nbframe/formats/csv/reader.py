@@ -4,19 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 
 from nbframe.data import Header, Instances, Stream
-from nbframe.data.table_reader import Container, ReadOptions, TableReader
+from nbframe.data.options import Container, ReadOptions
+from nbframe.data.table_reader import TableReader
 from nbframe.formats.blocks import read_blocks
-from nbframe.formats.columns import (
-    OnBadRow,
-    RawRows,
-    join_rows,
-    load_table,
-    naming_errors,
-    relation_of,
-    stream_table,
-)
+from nbframe.formats.columns import RawRows, join_rows, load_table, relation_of, stream_table
 from nbframe.formats.csv.layout import find_layout
 from nbframe.formats.csv.rows import RowSplitter
+from nbframe.formats.problems import OnBadRow, naming_errors
 from nbframe.formats.source import ENCODING, MISSING, PathOrFile, Source
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nbframe.arrays import Indexes
+from nbframe.data import Attribute
 from nbframe.formats import limits
 from nbframe.formats.source import UNDECODED, WRONG_ENCODING, Block
 
@@ -33,11 +34,20 @@ class Dialect(NamedTuple):
     @classmethod
     def of(cls, delimiter: str, width: int, rows: Sequence[Sequence[str]]) -> "Dialect":
         """Note the columns in which these rows hold numbers or a few labels."""
-        columns = zip(*rows[:: len(rows) // 60 + 1], strict=False)
+        columns = zip(*rows[:: len(rows) // (60 if width < 200 else 8) + 1], strict=False)
         sample = list(islice(columns, width))
         found = [frozenset(map(_value_key, set(column))) for column in sample]
         recurring = {j: each for j, each in enumerate(found) if 0 < 2 * len(each) <= len(sample[j])}
         return cls(delimiter, width, recurring)
+
+    def knowing(self, attributes: Mapping[int, Attribute]) -> "Dialect":
+        """Add what a model expects in these columns, since the sample of a pipe may be one row."""
+        usual = dict(self.usual_values)
+        for j, attribute in attributes.items():
+            if attribute.kind in ("numeric", "nominal"):
+                expected = map(_value_key, ["", *(attribute.labels[:1000] or "0")])
+                usual[j] = usual.get(j, frozenset()).union(expected)
+        return self._replace(usual_values=usual)
 
     def starts_with_stray_quote(self, lines: Block) -> bool:
         """Tell whether lines that a quote would join are whole rows, each of its own."""
@@ -182,16 +192,19 @@ def row_starts(block: Block, dialect: Dialect) -> Indexes | None:
 def whole_records(blocks: Iterable[Block], dialect: Dialect) -> Iterator[Block]:
     """Move a row that a block's end cuts through to the start of the next block."""
     held: list[Block] = []
+    size = 0
     for block in blocks:
         held.append(block)
-        is_too_long = len(held) > 1 and sum(len(each.data) for each in held) > limits.LINE_BYTES
-        if is_too_long or b'"' in block.data or sum(each.size for each in held[:-1]) < 3:
+        size += len(block.data)
+        is_too_long = len(held) > 1 and size > limits.LINE_BYTES
+        if is_too_long or b'"' in block.data or block.first - held[0].first < 3:
             block = Block.join(held)
             # Past the limit, the open quote counts as a stray one.
             whole = _whole_lines(block, dialect) or int(is_too_long)
             if whole:
                 yield block if whole == block.size else block.part(0, whole)
             held = [block.part(whole)] if whole < block.size else []
+            size = sum(len(each.data) for each in held)
     if held:
         yield Block.join(held)
 

@@ -1,5 +1,6 @@
 """Split blocks of CSV rows into columns, once the layout and the columns' kinds are known."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -20,13 +21,14 @@ from nbframe.formats.source import Block
 from nbframe.text import counted
 
 _FEW_NUMBERS = 12
+_INTEGER = re.compile("0|-?[1-9][0-9]{0,14}")
 
 
 class RowSplitter(BlockReader[RawRows]):
     """Both paths for CSV. Columns of plain numbers are parsed at once, and the others stay text.
 
-    Where the `whole` file decides the kinds, a column with few numbers stays text too, because
-    its later rows may show that they are labels.
+    Where the `whole` file decides the kinds, a column with few numbers stays text too, unless they
+    are plain integers: later rows may show that they are labels, whose spelling must be kept.
     """
 
     def __init__(self, layout: Layout, reader: TableReader, whole: bool) -> None:
@@ -46,9 +48,10 @@ class RowSplitter(BlockReader[RawRows]):
 
     def _is_plain(self, sample: Cells, least: int) -> bool:
         texts = [
-            text.replace(self.mark, ".") for text in sample.values[:100] if text not in self.gaps
+            text.replace(self.mark, ".") for text in sample.values[:30] if text not in self.gaps
         ]
-        return len(texts) >= least and plain_numbers(texts) is not None
+        keeps_spelling = bool(texts) and all(map(_INTEGER.fullmatch, texts[:least]))
+        return (len(texts) >= least or keeps_spelling) and plain_numbers(texts) is not None
 
     def whole_rows(self, blocks: Iterable[Block]) -> Iterable[Block]:
         return whole_records(blocks, self.dialect)

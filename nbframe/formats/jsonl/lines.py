@@ -13,7 +13,8 @@ from nbframe.data.values import LARGEST_EXACT
 from nbframe.errors import shown
 from nbframe.formats import limits
 from nbframe.formats.blocks import BlockReader
-from nbframe.formats.columns import RawRows, naming_errors
+from nbframe.formats.columns import RawRows
+from nbframe.formats.problems import naming_errors
 from nbframe.formats.source import UNDECODED, WRONG_ENCODING, Block
 
 _ONE_OBJECT = (

@@ -7,19 +7,13 @@ from itertools import chain
 from nbframe.data import Header, Instances, Stream
 from nbframe.data.columns import Column, check_absent_cells, has_values, missing_column
 from nbframe.data.names import absent_names, match_names
-from nbframe.data.table_reader import Container, ReadOptions, TableReader
+from nbframe.data.options import Container, ReadOptions
+from nbframe.data.table_reader import TableReader
 from nbframe.errors import DataError
 from nbframe.formats.blocks import PATIENCE_SECONDS, SAMPLE_LINES, first_lines, read_blocks
-from nbframe.formats.columns import (
-    OnBadRow,
-    RawRows,
-    join_rows,
-    load_table,
-    naming_errors,
-    relation_of,
-    stream_table,
-)
+from nbframe.formats.columns import RawRows, join_rows, load_table, relation_of, stream_table
 from nbframe.formats.jsonl.lines import Fields, LineSplitter
+from nbframe.formats.problems import OnBadRow, naming_errors
 from nbframe.formats.source import ENCODING, MISSING, PathOrFile, Source
 
 
@@ -112,10 +106,12 @@ def _split(source: Source, options: ReadOptions) -> tuple[Fields, Iterator[Field
     source.put_back([block.part(count)])
     splitter = LineSplitter(source.name)
     first = next(splitter.read_rows(block.part(0, count)))
+    if not len(first.rows.lines) and not first.rows.problems:
+        raise DataError(f"{source.name}: the file is empty.")
     if not first.names and not options.header:
         for line, problem in first.rows.problems.items():
             raise source.error(line, problem)
-        raise DataError(f"{source.name}: the file is empty.")
+        raise DataError(f"{source.name}: its first lines have no fields.")
     return first, read_blocks(source, splitter)
 
 

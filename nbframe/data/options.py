@@ -1,0 +1,41 @@
+"""What a caller knows of a table, and where its columns come from."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import attrs
+
+from nbframe.data.header import Header, as_list
+from nbframe.errors import DataError
+
+
+@attrs.frozen
+class ReadOptions:
+    """What the caller knows of a table. `load_csv` explains most of these.
+
+    With `new_attributes`, the kinds of columns that `header` lacks are guessed. Otherwise those
+    columns are left unparsed, like the ones in `ignore`.
+    """
+
+    class_attribute: str | int | None = -1
+    header: Header | None = None
+    names: list[str] = attrs.field(default=None, converter=as_list)
+    nominal: list[str | int] = attrs.field(default=None, converter=as_list)
+    string: list[str | int] = attrs.field(default=None, converter=as_list)
+    missing: list[Any] = attrs.field(default="?", converter=as_list)
+    ignore: list[str | int] = attrs.field(default=None, converter=as_list)
+    new_attributes: bool = False
+    on_bad_cell: Callable[[DataError], object] | None = None
+
+
+class Container(NamedTuple):
+    """Where columns come from.
+
+    `source` is the file's name, and None in memory, where labels are sorted. `delimiter` is set
+    for delimited text alone. Where `fields_vary`, options may name columns that come later.
+    """
+
+    relation: str
+    source: str | None = None
+    delimiter: str | None = None
+    fields_vary: bool = False
