@@ -12,6 +12,7 @@ from nbframe.data.header import Header
 from nbframe.data.in_memory import read_columns, read_frame, read_rows
 from nbframe.data.instances import Instances, dense_table, weights_of
 from nbframe.data.options import Container, ReadOptions
+from nbframe.data.stream import Stream
 
 
 def as_instances(
@@ -24,7 +25,7 @@ def as_instances(
     header: Header | None = None,
     new_attributes: bool = False,
 ) -> Instances:
-    """Return `Instances` for `Instances`, a pandas, polars or Arrow table, or dicts.
+    """Return `Instances` for `Instances`, a stream, a pandas, polars or Arrow table, or dicts.
 
     `class_attribute` is a name, a position or None. By default it is the class of `header` or of
     the `Instances`, or else the last column. `nominal` and `string` list columns whose kind is
@@ -43,8 +44,8 @@ def as_instances(
     options = ReadOptions(
         class_attribute, header, (), nominal, string, ignore=ignore, new_attributes=new_attributes
     )
-    if isinstance(data, Instances):
-        return _redeclared(data, options)
+    if isinstance(data, Instances | Stream):
+        return _redeclared(data.read() if isinstance(data, Stream) else data, options)
     if is_frame(data):
         return dense_table(*read_frame(data, options), len(data))
     is_lazy = any(hasattr(type(data), name) for name in ("collect", "compute", "read_all", "iloc"))

@@ -9,7 +9,7 @@ import numpy as np
 
 from nbframe.data import numbers
 from nbframe.data.columns import Cells, Column, Converted, as_cells, objects
-from nbframe.data.dates import DAY_FIRST, MONTH_FIRST, read_both_orders
+from nbframe.data.dates import DAY_FIRST, EARLIEST, LATEST, MONTH_FIRST, read_both_orders
 from nbframe.data.kinds import with_style
 from nbframe.data.values import (
     ExactText,
@@ -82,7 +82,10 @@ def convert_column(
     elif kind == "nominal":
         converted = Converted(column)
     elif kind == "date" and column.dtype.kind == "M":
-        converted = Converted(np.where(column == column, column.view(np.int64), np.nan))
+        moments = np.where(column == column, column.view(np.int64), np.nan)
+        bad = np.flatnonzero((moments < EARLIEST) | (moments > LATEST)).tolist()
+        moments[bad] = np.nan
+        converted = Converted(moments, bad, lambda row: _why(attribute, str(column[row])))
     elif kind != "string" and column.dtype.kind == "f":
         converted = Converted(column)
     else:

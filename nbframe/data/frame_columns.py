@@ -71,10 +71,26 @@ def flat_row_columns(rows: Sequence[Mapping[str, Any]]) -> dict[str, Column]:
     endings = Counter(list(row)[-1] for row in rows[:SAMPLE_ROWS] if row)
     for last, _ in endings.most_common(1):
         names[last] = names.pop(last)
-    columns = {name: column_of([row.get(name) for row in rows]) for name in names}
+    if 2 * sum(map(len, rows)) >= len(names) * len(rows):
+        columns = {name: column_of([row.get(name) for row in rows]) for name in names}
+    else:  # Most cells are absent, so look at only the others.
+        present: dict[str, dict[int, Any]] = {name: {} for name in names}
+        for index, row in enumerate(rows):
+            for name, value in row.items():
+                present[name][index] = value
+        columns = {name: _scattered(cells, len(rows)) for name, cells in present.items()}
     # A null in the place of a nested object is not a field of its own.
     parents = {name[:at] for name in names for at, letter in enumerate(name) if letter == "."}
     return {name: c for name, c in columns.items() if name not in parents or has_values(c)}
+
+
+def _scattered(cells: dict[int, Any], rows: int) -> Column:
+    """Make a column that has these values at these rows, and is missing elsewhere."""
+    column = column_of([*cells.values(), None])
+    dense = column.indexes if isinstance(column, Cells) else column
+    full = np.full(rows, dense[-1])
+    full[list(cells)] = dense[:-1]
+    return column._replace(indexes=full) if isinstance(column, Cells) else full
 
 
 def refusal(data: Any, expected: str) -> DataError:

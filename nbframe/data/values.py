@@ -60,7 +60,7 @@ def plain_value(value: Any) -> PlainValue:
         try:
             return to_datetime(to_milliseconds(value))
         except OverflowError:  # It is outside the years 1 to 9999.
-            return Unusable(value)
+            return str(value)
     if isinstance(value, Integral) or (isinstance(value, Decimal) and value == value.to_integral()):
         return int(value) if abs(float(value)) < 1e300 else float(str(value))
     if isinstance(value, Real | Decimal):

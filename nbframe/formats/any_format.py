@@ -126,7 +126,7 @@ def _open(source: Any, encoding: str, whole: bool) -> tuple[str, Any]:
             break
     opened.put_back(seen)
     start = opening[1] if opening else b"@"
-    guessed = "arff" if start[:1] == b"@" else "jsonl" if start[:1] == b"{" else "csv"
+    guessed = "arff" if start[:1] == b"@" else "jsonl" if start.strip() in (b"{", b"{}") else "csv"
     named = _FORMATS.get(_suffix(opened.name), guessed).replace("parquet", guessed)
     return "jsonl" if start == b'{"' else named, opened
 

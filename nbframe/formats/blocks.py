@@ -6,6 +6,7 @@ import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from nbframe.arrays import row_blocks
@@ -43,11 +44,23 @@ class BlockReader(ABC, Generic[Part]):
         """Read any form of row. This path alone reports bad lines."""
 
 
+def refuse_model_file(source: Source) -> None:
+    """Raise `DataError` if the source is a saved model."""
+    start = list(islice(source, 1))
+    source.put_back(start)
+    if start and _MODEL_FILE.match(start[0].data):
+        raise DataError(
+            f"{source.name}: this is a saved model, not data. Open it with load_model or "
+            "nbframe show, and check the order of the arguments."
+        )
+
+
 def first_lines(source: Source, has_begun: Callable[[Block], bool], wait: float) -> Block:
     """Take the lines that decide a file's kinds, and refuse a file that is a model.
 
     On a pipe, stop once the table `has_begun`, after waiting `wait` seconds for more.
     """
+    refuse_model_file(source)
     blocks: list[Block] = []
     lines = size = 0
     deadline = None
@@ -60,11 +73,6 @@ def first_lines(source: Source, has_begun: Callable[[Block], bool], wait: float)
             deadline = deadline or time.monotonic() + wait
             if not source.has_more(max(deadline - time.monotonic(), 0)):
                 break
-    if blocks and _MODEL_FILE.match(blocks[0].data):
-        raise DataError(
-            f"{source.name}: this is a saved model, not data. Open it with load_model or "
-            "nbframe show, and check the order of the arguments."
-        )
     return Block.join(blocks) if blocks else Block.of(b"\n", 1)
 
 

@@ -137,7 +137,9 @@ def _reading(name: str) -> Iterator[None]:
             raise DataError("there is no such file. Check the path.") from None
         except IsADirectoryError:
             raise DataError("this is a folder. Name a file in it.") from None
-        except (OSError, UnicodeError, pa.ArrowException) as error:
+        except DataError:
+            raise
+        except (OSError, ValueError, pa.ArrowException) as error:
             cause = getattr(error, "strerror", None) or str(error).strip().rstrip(".")
             raise DataError(f"the file cannot be read as Parquet: {cause}.") from None
 

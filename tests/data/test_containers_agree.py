@@ -132,3 +132,11 @@ def test_late_rows_have_a_say_in_every_container(name):
     assert kinds(read(rows_of(["1", "2"] * 600 + ["4+"] * 50)))[1] == "nominal"
     assert read(rows_of(["?"] * 1200 + ["red"]))[-1]["a"] == "red"
     assert read(rows_of(["01/02/2024"] * 1200 + ["13/02/2024"]))[0]["a"].month == 2
+
+
+@given(
+    st.datetimes(datetime(1000, 1, 2), datetime(2999, 1, 1)), st.sampled_from(["", "Z", "-03:30"])
+)
+def test_iso_text_is_one_date_alone_and_in_a_column(moment, zone):
+    data = as_instances(rows_of([text := moment.isoformat() + zone]))
+    assert convert_value(data.header.attribute("a"), text) == data.column("a")[0]

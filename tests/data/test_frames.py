@@ -79,6 +79,7 @@ def test_categories_in_several_chunks():
             pd.DataFrame({"v": [[1], [2]], "k": [1, 2]}),
             "row 0: attribute 'v' .* not a single value.*ignore=",
         ),
+        (pa.table({"d": pa.array([10**13], pa.timestamp("s")), "k": [1]}), "not a date"),
         (pl.DataFrame({"k": [1]}).lazy(), r"not LazyFrame. Call its collect\(\)"),
         (pl.DataFrame({"v": pl.Series([1], dtype=pl.Int128), "k": [1]}), "'v' .*Int128.* Cast it"),
         (pd.DataFrame({"x": range(99), "y": np.arange(99) / 7}), "looks like a measurement"),

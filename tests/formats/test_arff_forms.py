@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from nbframe import DataError, DataWarning
-from tests.formats.helpers import arff, kinds, reading, values
+from nbframe.formats import load_data
+from tests.formats.helpers import arff, as_file, kinds, reading, values
 
 XYK = "@relation t\n@attribute x numeric\n@attribute y real\n@attribute k {p,q}\n@data\n"
 
@@ -221,3 +222,8 @@ def test_a_header_line_of_20000_long_labels():
     labels = [f"'label number {i} of a long list'" for i in range(20_000)]
     data = one("{" + ", ".join(labels) + "} % comment", labels[-1])
     assert data.column("a").tolist() == [19_999]
+
+
+def test_an_ignored_attribute_is_not_parsed():
+    text = "@relation t\n@attribute x real\n@attribute k {p}\n@data\noops,p\n"
+    assert values(load_data(as_file(text), ignore=["x", "absent"])) == [("oops", "p")]

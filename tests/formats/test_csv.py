@@ -365,3 +365,9 @@ def test_a_measurement_is_refused_as_the_class():
     assert kinds(csv(text, class_attribute="price", nominal="price"))[0] == "nominal"
     with pytest.raises(ClassChoiceError, match="no attribute named 'cost'"):
         csv(text, class_attribute="cost")
+
+
+def test_a_model_tells_a_stray_quote_in_a_short_file():
+    header = csv("a,k\nhello,p\nbye,q\n", string="a").header
+    seen = everything(lambda: stream_csv(as_file('a,k\n"open,p\nshut",q\n'), header=header))
+    assert (seen[0][:18], seen[1][0]) == ("<input>:2: a quote", {"a": 'shut"', "k": "q"})

@@ -149,5 +149,16 @@ def test_files_that_are_not_data(tmp_path):
     for name, message in messages.items():
         with pytest.raises(DataError, match=f"{name}: .*{message}"):
             load_data(tmp_path / name)
+    with pytest.raises(DataError, match="a saved model"):
+        load_arff(tmp_path / "model")
     with pytest.raises(DataError, match="no such file"):
         load_parquet(tmp_path / "absent")
+
+
+def test_lines_that_share_few_fields():
+    rows = [{f"f{i % 9}": [i + 0.5, "red", True][i % 3], "k": "p"} for i in range(27)]
+    data = load_jsonl(as_file("\n".join(map(json.dumps, rows))))
+    seen = [{name: value for name, value in row.items() if value is not None} for row in data]
+    assert seen == [{k: "true" if v is True else v for k, v in row.items()} for row in rows]
+    with pytest.raises(DataError, match="so many different fields"):
+        load_jsonl(as_file("".join(f'{{"f{i}": 1, "k": "p"}}\n' for i in range(20_000))))

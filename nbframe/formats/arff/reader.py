@@ -7,7 +7,7 @@ from nbframe.errors import DataError
 from nbframe.formats.arff.declarations import read_header
 from nbframe.formats.arff.rows import read_rows
 from nbframe.formats.arff.values import HeaderIndex
-from nbframe.formats.blocks import BlockReader, read_blocks
+from nbframe.formats.blocks import BlockReader, read_blocks, refuse_model_file
 from nbframe.formats.problems import naming_errors
 from nbframe.formats.source import ENCODING, Block, PathOrFile, Source
 
@@ -45,6 +45,7 @@ def open_arff(
     The attributes in `ignore` are read as text, so that none of their values is an error.
     """
     with source.closing_on_error():
+        refuse_model_file(source)
         header = read_header(source)
         if optional and class_attribute not in header.positions:
             class_attribute = None

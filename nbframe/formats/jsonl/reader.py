@@ -80,18 +80,24 @@ def read_jsonl(source: Source, options: ReadOptions, on_bad_row: OnBadRow = None
     """Read a source whole."""
     with closing(source):
         first, rest = _split(source, options)
-        chunks = [first]
-        while (on_bad_row or not chunks[-1].rows.problems) and (chunk := next(rest, None)):
+        chunks, found, seen = [], [], dict[str, Column]()
+        count = filled = 0
+        for chunk in chain([first], rest):
             chunks.append(chunk)
-    found = [_columns(chunk, options.header) for chunk in chunks]
+            found.append(columns := _columns(chunk, options.header))
+            seen |= columns
+            count, filled = (
+                count + len(chunk.rows.lines),
+                filled + len(chunk.rows.lines) * len(columns),
+            )
+            with naming_errors(source.name):
+                check_absent_cells(count * len(seen) - filled)
+            if chunk.rows.problems and not on_bad_row:
+                break
+    # The usual class stays last, after any fields that came late.
     last = list(found[0])[-1:]
-    names = [name for name in dict.fromkeys(chain(*found)) if name not in last] + last
+    names = [name for name in seen if name not in last] + last
     names += absent_names(names, options.header)
-    with naming_errors(source.name):
-        sizes = [len(chunk.rows.lines) for chunk in chunks]
-        check_absent_cells(
-            sum(n * (len(names) - len(each)) for n, each in zip(sizes, found, strict=True))
-        )
     parts = [_arranged(names, each, chunk.rows) for each, chunk in zip(found, chunks, strict=True)]
     rows = join_rows(parts, len(names))
     reader = _reader(source.name, dict(zip(names, rows.columns, strict=True)), options, False)
