@@ -64,15 +64,18 @@ def _redeclared(data: Instances, options: ReadOptions) -> Instances:
     header = Header(old.relation, old.attributes, old.class_index if chosen == -1 else chosen)
     wanted = dict.fromkeys(map(old.position, options.nominal), "nominal")
     wanted |= dict.fromkeys(map(old.position, options.string), "string")
+    if chosen != -1 and header.class_index is not None:
+        wanted[header.class_index] = "nominal"
     columns, changed = dict(data.columns), {}
-    for j in {
-        *wanted,
-        *([] if chosen == -1 or header.class_index is None else [header.class_index]),
-    }:
-        attribute, kind = old.attributes[j], wanted.get(j, "nominal")
-        if attribute.kind != kind:
-            declared: dict[str, Any] = {kind: [0]} if j in wanted else {}
-            only = ReadOptions(None if declared else 0, **declared)
+    for j, kind in wanted.items():
+        if (attribute := old.attributes[j]).kind != kind:
+            # A class that is not also named in `nominal` is checked, as in any other container.
+            is_named = j in map(old.position, options.nominal)
+            only = (
+                ReadOptions(0, nominal=[0] * is_named)
+                if kind == "nominal"
+                else ReadOptions(None, string=0)
+            )
             column = column_of(attribute.decode(data.column(j)))
             new, (columns[j],) = read_columns([attribute.name], [column], only, Container(""))
             changed[j] = new.attributes[0]

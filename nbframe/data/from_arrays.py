@@ -35,10 +35,8 @@ def read_arrays(
         names = [str(name) for name in names]
         if len(names) not in (width, width + (y is not None)):
             raise DataError(f"X has {width} columns, but names has {len(names)} names.")
-        plain, class_name = (
-            Header("arrays", map(Attribute, names[:width]), None),
-            [*names, "class"][width],
-        )
+        plain = Header("arrays", map(Attribute, names[:width]), None)
+        class_name = names[width] if len(names) > width else class_name
     positions = sorted({plain.position(key) for key in as_list(nominal)})
     labels: dict[int, list[str]] = {}
     columns: dict[int, Array] = {}
@@ -60,11 +58,8 @@ def read_arrays(
     if y is not None:
         classes, columns[width] = _classes(class_name, _one_per_row("y", _as_array(y), rows))
     if plain is numbered_header(width):
-        return (
-            _numbered(width, tuple((j, tuple(x)) for j, x in labels.items()), classes),
-            matrix,
-            columns,
-        )
+        frozen = tuple((j, tuple(each)) for j, each in labels.items())
+        return _numbered(width, frozen, classes), matrix, columns
     return _labelled(plain, labels.items(), classes), matrix, columns
 
 

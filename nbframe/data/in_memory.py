@@ -16,10 +16,9 @@ from nbframe.errors import DataError, RowError
 def read_frame(frame: Any, options: ReadOptions) -> tuple[Header, list[Array]]:
     """Read a pandas, polars or Arrow table. Columns that a model does not use are left out."""
     header = None if options.new_attributes else options.header
+    known = header.names if header else ()
     # A struct is wanted if any of its fields is.
-    wanted = (
-        {name_key(n) for name in header.names for n in (name, name.split(".")[0])} if header else ()
-    )
+    wanted = {name_key(part) for name in known for part in (name, name.split(".")[0])}
     asked = [options.class_attribute, *options.nominal, *options.string]
     by_position = any(isinstance(key, int) for key in asked[options.class_attribute == -1 :])
 

@@ -150,15 +150,11 @@ def check_class(names: Sequence[str], position: int, counts: Counter[str], chose
     mostly_distinct = 2 * len(counts) > counts.total()
     size = f"{len(counts):,} different values in {counts.total():,} rows"
     name = shown(names[position])
-    subject = (
-        f"the class, {name},"
-        if chosen
-        else f"the last column, {name}, is the class by default, but it"
-    )
+    subject = f"the last column, {name}, is the class by default, but it"
     cure = "Name the class with --class or class_attribute=."
-    if has_fractions and (
-        len(counts) > 30 or (mostly_distinct and len(counts) > (7 if chosen else 3))
-    ):
+    fewest = 8 if chosen else 4
+    if has_fractions and len(counts) >= (fewest if mostly_distinct else 30):
+        subject = f"the class, {name}," if chosen else subject
         raise ClassChoiceError(
             f"{subject} looks like a measurement: it has {size}. {cure} To predict this column, "
             "group its values into a few ranges. If they are labels, name it in nominal= "

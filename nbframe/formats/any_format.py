@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 from nbframe.data import Instances, Stream
@@ -42,17 +43,8 @@ def stream_data(
     given = ReadOptions(class_attribute, **options)
     if form == "arff":
         return _stream_arff(opened, given)
-    if form == "parquet":
-        from nbframe.formats.parquet import open_parquet
-
-        return open_parquet(opened, given)
-    if form == "jsonl":
-        from nbframe.formats.jsonl.reader import open_jsonl
-
-        return open_jsonl(opened, given)
-    from nbframe.formats.csv.reader import open_csv
-
-    return open_csv(opened, given)
+    stream: Stream = _reader(form, "open")(opened, given)
+    return stream
 
 
 def load_data(
@@ -73,17 +65,8 @@ def load_data(
         stream = _stream_arff(opened, given)
         stream.on_bad_row = on_bad_row
         return stream.read()
-    if form == "parquet":
-        from nbframe.formats.parquet import read_parquet
-
-        return read_parquet(opened, given, on_bad_row)
-    if form == "jsonl":
-        from nbframe.formats.jsonl.reader import read_jsonl
-
-        return read_jsonl(opened, given, on_bad_row)
-    from nbframe.formats.csv.reader import read_csv
-
-    return read_csv(opened, given, on_bad_row)
+    data: Instances = _reader(form, "read")(opened, given, on_bad_row)
+    return data
 
 
 def save_data(data: Instances | Stream, target: str | os.PathLike[str]) -> None:
@@ -111,6 +94,12 @@ def save_data(data: Instances | Stream, target: str | os.PathLike[str]) -> None:
             f"{target}: the name must end in .parquet, .jsonl, .arff, .csv or .tsv. After any "
             "but .parquet, add .gz to compress."
         )
+
+
+def _reader(form: str, verb: str) -> Any:
+    """Import a function such as `read_csv`. Each format is loaded only when a file needs it."""
+    module = "parquet" if form == "parquet" else f"{form}.reader"
+    return getattr(import_module(f"nbframe.formats.{module}"), f"{verb}_{form}")
 
 
 def _open(source: Any, encoding: str, whole: bool) -> tuple[str, Any]:

@@ -124,12 +124,8 @@ def _parsed_ahead(
         try:
             for block in blocks:
                 if not waiting:  # Threads must not race through the imports that parsing needs.
-                    parse(
-                        block.part(
-                            0,
-                            min(block.size, int(block.bounds.searchsorted(SMALL_BLOCK_BYTES)) + 1),
-                        )
-                    )
+                    lines = int(block.bounds[:-1].searchsorted(SMALL_BLOCK_BYTES))
+                    parse(block.part(0, lines))
                 waiting.append((block, pool.submit(parse, block)))
                 if len(waiting) > workers + 1:
                     block, job = waiting.popleft()

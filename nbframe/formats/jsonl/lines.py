@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,12 +55,8 @@ class LineSplitter(BlockReader[Fields]):
             arrow_json.ReadOptions(use_threads=False, block_size=len(block.data) + 1),
             arrow_json.ParseOptions(pa.schema(_arrow_type(self._example)), False, "error"),
         )
-        arrays = [
-            each
-            for pair in zip(table.column_names, table.columns, strict=True)
-            for each in flat_arrays(*pair)
-        ]
-        arrays = [(name, array) for name, array in arrays if array.null_count < len(array)]
+        nested = map(flat_arrays, table.column_names, table.columns)
+        arrays = [(name, a) for name, a in chain.from_iterable(nested) if a.null_count < len(a)]
         columns = {name: arrow_column(array) for name, array in arrays}
         numbers = (column for column in columns.values() if not isinstance(column, Cells))
         is_rounded = any((np.abs(column) >= LARGEST_EXACT).any() for column in numbers)

@@ -86,10 +86,8 @@ def read_jsonl(source: Source, options: ReadOptions, on_bad_row: OnBadRow = None
             chunks.append(chunk)
             found.append(columns := _columns(chunk, options.header))
             seen |= columns
-            count, filled = (
-                count + len(chunk.rows.lines),
-                filled + len(chunk.rows.lines) * len(columns),
-            )
+            count += len(chunk.rows.lines)
+            filled += len(chunk.rows.lines) * len(columns)
             with naming_errors(source.name):
                 check_absent_cells(count * len(seen) - filled)
             if chunk.rows.problems and not on_bad_row:
