@@ -1,24 +1,34 @@
-"""Send each block of a file down a format's bulk path, or failing that its row path."""
+"""Read each block of a file on a format's fast bulk path or, if that fails, row by row."""
 
 import os
+import re
+import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, cast
+from itertools import islice
+from typing import Any, Generic, TypeVar
 
 from nbframe.arrays import row_blocks
-from nbframe.data import Instances
 from nbframe.errors import DataError
 from nbframe.formats.source import Block, Source
 
-# Less than this is read row by row in less time than it takes to import pyarrow,
+# A smaller file is read row by row faster than pyarrow can be imported.
 SMALL_FILE_BYTES = 400_000
-# and less than this in less time than it takes to call it.
+# A smaller block is read row by row faster than pyarrow can be called.
 SMALL_BLOCK_BYTES = 8_000
 PIECES = 16
+# The rows that decide the kinds, and room for titles above them.
+SAMPLE_LINES = 1100
+SAMPLE_BYTES = 8 << 20
+PATIENCE_SECONDS = 0.5
+
+_MODEL_FILE = re.compile(rb'\s*\{\s*"format":\s*"nbframe')
+
+Part = TypeVar("Part")
 
 
-class BlockReader(ABC):
+class BlockReader(ABC, Generic[Part]):
     """The two ways in which a format reads a block. They must give the same rows."""
 
     def whole_rows(self, blocks: Iterable[Block]) -> Iterable[Block]:
@@ -26,20 +36,48 @@ class BlockReader(ABC):
         return blocks
 
     @abstractmethod
-    def parse(self, block: Block) -> Any:
-        """Do the part of the bulk path that any thread may do. None or `ValueError` declines."""
-
-    def finish(self, parsed: Any) -> Instances | None:
-        """Do the rest of the bulk path, in file order. None means irregular."""
-        return cast(Instances, parsed)
+    def parse(self, block: Block) -> Part | None:
+        """Take the bulk path, in any thread. None or `ValueError` leaves it to the row path."""
 
     @abstractmethod
-    def read_rows(self, block: Block) -> Iterator[Instances | DataError]:
-        """Read any form of row. This path alone reports errors."""
+    def read_rows(self, block: Block) -> Iterator[Part]:
+        """Read any form of row. This path alone reports bad lines."""
 
 
-def read_blocks(source: Source, reader: BlockReader) -> Iterator[Instances | DataError]:
-    """Yield the chunks of a `Stream`, with an error in the place of each bad row."""
+def refuse_model_file(source: Source) -> None:
+    """Raise `DataError` if the source is a saved model."""
+    start = list(islice(source, 1))
+    source.put_back(start)
+    if start and _MODEL_FILE.match(start[0].data):
+        raise DataError(
+            f"{source.name}: this is a saved model, not data. Open it with load_model or "
+            "nbframe show, and check the order of the arguments."
+        )
+
+
+def first_lines(source: Source, has_begun: Callable[[Block], bool], wait: float) -> Block:
+    """Take the lines that decide a file's kinds, and refuse a file that is a model.
+
+    On a pipe, stop once the table `has_begun`, after waiting `wait` seconds for more.
+    """
+    refuse_model_file(source)
+    blocks: list[Block] = []
+    lines = size = 0
+    deadline = None
+    for block in source:
+        blocks.append(block)
+        lines, size = lines + block.size, size + len(block.data)
+        if lines >= SAMPLE_LINES or size >= SAMPLE_BYTES:
+            break
+        if source.live and (deadline or has_begun(Block.join(blocks))):
+            deadline = deadline or time.monotonic() + wait
+            if not source.has_more(max(deadline - time.monotonic(), 0)):
+                break
+    return Block.join(blocks) if blocks else Block.of(b"\n", 1)
+
+
+def read_blocks(source: Source, reader: BlockReader[Part]) -> Iterator[Part]:
+    """Yield what the reader makes of each block, in order."""
 
     def is_large(block: Block) -> bool:
         return source.bytes_read >= SMALL_FILE_BYTES and len(block.data) >= SMALL_BLOCK_BYTES
@@ -50,9 +88,9 @@ def read_blocks(source: Source, reader: BlockReader) -> Iterator[Instances | Dat
         except ValueError:
             return None
 
-    def read(block: Block, parsed: Any, pieces: int) -> Iterator[Instances | DataError]:
-        if parsed is not None and (chunk := reader.finish(parsed)) is not None:
-            yield chunk
+    def read(block: Block, parsed: Any, pieces: int) -> Iterator[Part]:
+        if parsed is not None:
+            yield parsed
         elif pieces and is_large(block):
             # One odd row should not slow down thousands of plain ones.
             for piece in reader.whole_rows(_cut(block, pieces)):
@@ -85,9 +123,10 @@ def _parsed_ahead(
     try:
         try:
             for block in blocks:
+                if not waiting:  # Threads must not race through the imports that parsing needs.
+                    lines = int(block.bounds[:-1].searchsorted(SMALL_BLOCK_BYTES))
+                    parse(block.part(0, lines))
                 waiting.append((block, pool.submit(parse, block)))
-                if len(waiting) == 1:  # Threads must not race through the first block's imports.
-                    waiting[0][1].result()
                 if len(waiting) > workers + 1:
                     block, job = waiting.popleft()
                     yield block, job.result()

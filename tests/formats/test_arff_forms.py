@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from nbframe import DataError, DataWarning
-from tests.formats.helpers import arff, kinds, reading, values
+from nbframe.formats import load_data
+from tests.formats.helpers import arff, as_file, kinds, reading, values
 
 XYK = "@relation t\n@attribute x numeric\n@attribute y real\n@attribute k {p,q}\n@data\n"
 
@@ -125,6 +126,8 @@ def test_an_omitted_value_is_zero_the_first_label_or_empty():
         ("HH 'o''clock'", "14 o'clock", (1970, 1, 1, 14)),
         ("YYYY-MM-DD", "1996-12-10", (1996, 12, 10)),
         ("yyyy-mm-dd", "1996-12-10", (1996, 12, 10)),
+        ("dd mm:ss", "02 11:30", (1970, 1, 2, 0, 11, 30)),
+        ("yyyy-MM-dd HH:mm z", "2031-03-09 14:05 CET+0100", (2031, 3, 9, 13, 5)),
     ],
 )
 def test_dates(pattern, text, moment):
@@ -134,7 +137,7 @@ def test_dates(pattern, text, moment):
 
 @pytest.mark.parametrize("text", ["2031-02-29", "2031-13-01", "0000-01-01", "2031-01-01x", "soon"])
 def test_impossible_dates(text):
-    with pytest.raises(DataError, match=f":4: attribute 'a' is '{text}', which is no date"):
+    with pytest.raises(DataError, match=f":4: attribute 'a' is '{text}', which is not a date"):
         one("date yyyy-MM-dd", text)
 
 
@@ -152,7 +155,7 @@ def test_bags():
         ("1,2,p,9", "4 values, but the header declares 3"),
         ("1,2", "2 values, but the header declares 3"),
         ("1  p", "2 values, but the header declares 3"),
-        ("1,abc,p", "attribute 'y' is 'abc', which is no number"),
+        ("1,abc,p", "attribute 'y' is 'abc', which is not a number"),
         ("1_0,2,p", "attribute 'x' is '1_0'"),
         ("1,2,P", "attribute 'k' is 'P', .* Did you mean 'p'"),
         ("1,2,'p", "quote .* is never closed"),
@@ -219,3 +222,8 @@ def test_a_header_line_of_20000_long_labels():
     labels = [f"'label number {i} of a long list'" for i in range(20_000)]
     data = one("{" + ", ".join(labels) + "} % comment", labels[-1])
     assert data.column("a").tolist() == [19_999]
+
+
+def test_an_ignored_attribute_is_not_parsed():
+    text = "@relation t\n@attribute x real\n@attribute k {p}\n@data\noops,p\n"
+    assert values(load_data(as_file(text), ignore=["x", "absent"])) == [("oops", "p")]
