@@ -1,6 +1,8 @@
-"""Names for the kinds of array that pass between modules."""
+"""Names for the kinds of array that pass between modules, and small numpy helpers."""
 
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,38 +11,43 @@ Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Floats: TypeAlias = Array
 Indexes: TypeAlias = Array
 Mask: TypeAlias = Array
-# A scipy.sparse CSR array. It is not named, so that dense work never imports scipy.
+# A scipy.sparse CSR array. The type is left open, so that dense work never imports scipy.
 Sparse: TypeAlias = Any
+
+ALL = slice(None)
+TILE = 1 << 16  # This many floats, with their temporaries, fit in the processor's cache.
+
+ignore_float_errors = np.errstate(divide="ignore", over="ignore", invalid="ignore")
 
 
 def is_sparse(matrix: object) -> bool:
-    """Tell a scipy.sparse matrix from anything else, without importing scipy."""
+    """Tell whether this is a scipy.sparse matrix, without importing scipy."""
     return hasattr(matrix, "tocsr")
 
 
 def class_sum(array: Floats) -> Floats:
-    """Sum over the first axis. For one row's small arrays, a product has the least overhead."""
+    """Sum over the first axis. For one row's small arrays, a dot product has the least overhead."""
     sums: Floats = _ones(len(array)).dot(array) if array.ndim < 3 else np.add.reduce(array)
     return sums
 
 
 def class_max(array: Floats) -> Floats:
-    """Take the largest, or any NaN, over the first axis."""
+    """Take the maximum over the first axis. Any NaN gives NaN."""
     largest: Floats = array[array.argmax()] if array.ndim == 1 else np.maximum.reduce(array)
     return largest
 
 
 def everywhere(mask: Mask) -> bool:
-    """Do as `all`, with a fraction of its overhead on small arrays."""
+    """Return `mask.all()`, with a fraction of its overhead on small arrays."""
     if not mask.ndim:
         return bool(mask)
     return 0 not in mask.tobytes() if mask.size < 1000 else bool(mask.all())
 
 
 def tile_product(factors: Floats, tile: Floats) -> Floats:
-    """Return `factors @ tile`, in pieces that BLAS finds too small to share among threads.
+    """Return `factors @ tile`, in pieces so small that BLAS uses one thread.
 
-    Sharing moves the tile out of this core's cache, which can cost more than the product.
+    More threads would move the tile out of this core's cache, which can cost more than they save.
     """
     product = np.empty((len(factors), tile.shape[1]))
     size = (1 << 18) // max(factors.size, 1)
@@ -53,6 +60,76 @@ _ones = lru_cache(maxsize=64)(np.ones)
 
 
 def row_blocks(rows: int, size: int) -> list[slice]:
-    """Cut `rows` rows into slices of at most `size`, and at least one, each."""
+    """Cut `rows` rows into slices of at most `size` rows, and at least one."""
     size = max(size, 1)
     return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]
+
+
+def padded(array: Floats, shape: tuple[int, ...]) -> Floats:
+    """Return the array, grown to a shape with zeros."""
+    if array.shape == shape:
+        return array
+    grown = np.zeros(shape)
+    grown[tuple(map(slice, array.shape))] = array
+    return grown
+
+
+def known_values(values: Array) -> Mask | None:
+    """Mark the values that are not missing (NaN or None). Return None if none is missing."""
+    if values.dtype.hasobject:
+        known: Mask = np.not_equal(values, np.array(None))
+        return None if known.all() else known
+    probe = values.dot(values) if values.ndim == 1 and len(values) < 1000 else values.min(initial=0)
+    return None if probe == probe else values == values
+
+
+def groups(keys: Indexes) -> Iterator[tuple[int, Indexes]]:
+    """Yield each distinct key with its positions, from the lowest key."""
+    if not len(keys):
+        return
+    # numpy sorts 16-bit keys in linear time.
+    order = np.argsort(keys.astype(np.uint16) if keys.max() < 1 << 16 else keys, kind="stable")
+    ordered = keys[order]
+    starts = [0, *(np.flatnonzero(ordered[1:] != ordered[:-1]) + 1).tolist(), len(keys)]
+    for start, stop in pairwise(starts):
+        yield int(ordered[start]), order[start:stop]
+
+
+def sorted_distinct(values: Floats) -> Floats:
+    """Return `np.unique(values)` for numbers without NaN, with less overhead."""
+    values = np.sort(values)
+    return values[np.concatenate([[True], values[1:] != values[:-1]])] if len(values) else values
+
+
+def places_in(ordered: Floats, values: Floats) -> Indexes:
+    """Return `ordered.searchsorted(values)`, faster where many values repeat a few known ones."""
+    if len(values) < 4096 or not 0 < len(ordered) <= 4096:
+        return ordered.searchsorted(values)
+
+    def hashed(numbers: Floats) -> Indexes:
+        mixed = np.ascontiguousarray(numbers).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+        slots: Indexes = (mixed >> np.uint64(48)).view(np.int64)
+        return slots
+
+    guesses = np.zeros(1 << 16, np.int16)
+    guesses[hashed(ordered)] = np.arange(len(ordered))
+    places: Indexes = guesses.take(hashed(values)).astype(np.intp)
+    wrong = np.flatnonzero(ordered.take(places) != values)
+    places[wrong] = ordered.searchsorted(values[wrong])
+    return places
+
+
+def once_each(answer: Callable[[Array], Floats], values: Array) -> Floats:
+    """Return `answer(values)`, which is classes by values, but ask for each distinct value once."""
+    if len(values) <= 1:
+        return answer(values)
+    if values.dtype.kind == "O":
+        order: dict[str, int] = {}
+        inverse = np.array([order.setdefault(text, len(order)) for text in values.tolist()])
+        distinct = np.array(list(order), object)
+    else:
+        distinct = sorted_distinct(values)
+        if len(distinct) == len(values):
+            return answer(values)
+        inverse = places_in(distinct, values)
+    return answer(distinct).take(inverse, axis=1)

@@ -12,20 +12,35 @@ import attrs
 from nbframe.data import Attribute, Header
 from nbframe.data.values import label_text
 from nbframe.errors import DataError, listed, shown, suggestion
-from nbframe.estimators.base import Estimator
+from nbframe.estimators.base import Estimator, has_method
 from nbframe.estimators.registry import EstimatorSpec, make_estimator
 
 
 def _own_estimator(spec: EstimatorSpec) -> Estimator:
-    return copy.deepcopy(spec) if isinstance(spec, Estimator) else make_estimator(spec)
+    return make_estimator(copy.deepcopy(spec) if isinstance(spec, Estimator) else spec)
 
 
 def _own_estimators(specs: Mapping[str, EstimatorSpec] | None) -> dict[str, Estimator]:
-    return {name: _own_estimator(spec) for name, spec in (specs or {}).items()}
+    if specs is not None and not hasattr(specs, "items"):
+        raise DataError(f"estimators must map attribute names to estimators, not {shown(specs)}.")
+    names = _checked_names("estimators", specs or ())
+    return {name: _own_estimator(specs[name]) for name in names} if specs else {}
+
+
+def _checked_names(option: str, names: Iterable[Any]) -> tuple[str, ...]:
+    for name in (names := tuple(names)):
+        if not isinstance(name, str):
+            raise DataError(
+                f"{option} takes the names of attributes, as text, but was given {shown(name)}. "
+                "The columns of an array are named 'x0', 'x1' and so on."
+            )
+    return names
 
 
 def _names(names: str | Iterable[str] | None) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(() if names is None else names)
+    if isinstance(names, str):
+        return (names,)
+    return () if names is None else _checked_names("ignore", names)
 
 
 def _amounts(option: str, word: str, given: Any) -> Any:
@@ -97,6 +112,22 @@ class Options:
         by_kind = {"nominal": self.nominal, "string": self.string}
         return by_kind.get(attribute.kind, self.numeric)
 
+    def column_readers(self, header: Header) -> list[Attribute]:
+        """List the attributes in use whose estimator has `for_column`."""
+        chosen = [self.numeric, self.nominal, self.string, *self.estimators.values()]
+        if not any(has_method(estimator, "for_column") for estimator in chosen):
+            return []
+        return [
+            each
+            for each in header.attributes
+            if each.name not in self.ignore and each is not header.class_attribute
+            if has_method(self.estimator_for(each), "for_column")
+        ]
+
+    def needs_all_rows(self, header: Header) -> bool:
+        """Tell whether a build from rows must see them all before it learns any."""
+        return self.attribute_weights == "learn" or bool(self.column_readers(header))
+
     def check_names(self, header: Header, complete: bool) -> None:
         """Refuse misspelt names. Attributes may yet be added to a header that is not `complete`."""
         weights = self.attribute_weights if isinstance(self.attribute_weights, dict) else {}
@@ -107,7 +138,7 @@ class Options:
                     raise DataError(f"{option} names {shown(name)}, which is the class.")
                 if name in header.positions:
                     continue
-                # Beside sensor_1, sensor_2 is no slip, but an attribute that is still to come.
+                # Beside sensor_1, sensor_2 is not a typo, but an attribute that is still to come.
                 rivals = (each for each in header.names if _stem(each) != _stem(name))
                 hint = suggestion(name, header.names) if complete else suggestion(name, rivals, 0.8)
                 if hint or complete:

@@ -1,6 +1,7 @@
 """The table behind a model's class estimator."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -8,15 +9,13 @@ from nbframe.arrays import Array, Floats, Indexes, class_sum
 from nbframe.data import Attribute
 from nbframe.data.values import find_label
 from nbframe.errors import DataError, listed, shown, suggestion
-from nbframe.estimators.discrete import DiscreteEstimator, DiscreteTable
-from nbframe.estimators.tables.counts import laplace
+from nbframe.estimators.discrete import DiscreteEstimator
+from nbframe.estimators.statistics.counts import laplace
+from nbframe.estimators.tables.array_table import ArrayTable
 
 
-class ClassTable(DiscreteTable):
-    """One cell, whose labels are the classes. With given priors it counts, but answers by them.
-
-    It sums its few counts when asked, and so has no use for `totals`.
-    """
+class ClassTable(ArrayTable):
+    """One cell, whose labels are the classes. With given priors it counts, but answers by them."""
 
     def __init__(self, name: str, priors: Mapping[str, float] | str | None) -> None:
         super().__init__(DiscreteEstimator())
@@ -29,26 +28,27 @@ class ClassTable(DiscreteTable):
         self.set_label_count(0, len(classes))
         self.fixed = fixed_priors(self.priors, classes)
 
+    @property
     def class_weights(self) -> Floats:
-        """Return the weight of each class's rows."""
-        return self.counts[0, : self.label_counts.item()]
+        """The weight of each class's rows. It is a view, and the matrix adds to it directly."""
+        weights: Floats = self.statistics.counts[0, : self.label_counts.item()]
+        return weights
 
-    def count(self, class_index: int, weight: float) -> None:
-        """Learn one row's class."""
-        self.counts[0, class_index] += weight
-
-    def count_all(self, classes: Indexes, weights: Floats) -> None:
-        """Learn many rows' classes."""
-        self.class_weights()[:] += np.bincount(classes, weights, self.label_counts[0])
+    def learn_classes(self, classes: Indexes, weights: Floats) -> None:
+        """Learn the classes of many rows."""
+        self.class_weights[:] += np.bincount(classes, weights, self.label_counts[0])
 
     def shares(self, weights: Floats) -> Floats:
-        """Return the priors that go with these weights by class, or by class and row."""
+        """Return the priors that go with these weights: by class, or by class and row."""
         if self.fixed is None:
             return laplace(weights, class_sum(weights), len(weights), 1.0)
         return self.fixed if weights.ndim == 1 else self.fixed[:, None]
 
     def probabilities(self, attributes: Indexes, values: Array) -> Floats:
-        return self.shares(self.class_weights()).take(values.astype(np.intp))[None]
+        return self.shares(self.class_weights).take(values.astype(np.intp))[None]
+
+    def log_probabilities(self, attributes: Indexes, values: Array) -> Any:
+        return np.log(self.probabilities(attributes, values))
 
 
 def fixed_priors(priors: Mapping[str, float] | str | None, classes: Sequence[str]) -> Floats | None:

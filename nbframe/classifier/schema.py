@@ -1,49 +1,30 @@
 """What a model knows of its data: a header whose attributes and labels can grow."""
 
-import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import attrs
 
 from nbframe.data import Attribute, Header
-from nbframe.data.values import find_label, is_missing, label_text
-from nbframe.errors import DataError, listed, shown
+from nbframe.data.label_index import Labels
+from nbframe.errors import ClassChoiceError, listed, shown
 
 
-class Labels(dict[str, int]):
-    """The index of each label. Any value can be looked up; NaN means missing or unknown."""
+class NewLabel(NamedTuple):
+    """A label that the model does not know, and the first row that it is learned from."""
 
-    def __init__(self, labels: Iterable[str] = ()) -> None:
-        super().__init__((label, index) for index, label in enumerate(labels))
-        self._aliases: dict[tuple[type, Any], int] = {}
+    name: str
+    label: str
+    row: int = 0
 
-    def __missing__(self, value: Any) -> float:
-        alias = type(value), value  # With its type, because True == 1.
-        if alias not in self._aliases:
-            if is_missing(value) or (index := find_label(self, value)) is None:
-                return math.nan
-            self._aliases[alias] = index
-        return self._aliases[alias]
 
-    def extend(self, labels: Iterable[str]) -> None:
-        """Add new labels after the old."""
-        for label in labels:
-            self[label] = len(self)
-        self._aliases.clear()
-
-    def indexes_with(self, values: Iterable[Any], new: list[str]) -> list[int]:
-        """Index values as if the unknown ones were added, and append those to `new`."""
-        added: dict[str, int] = {}
-        indexes = []
-        index: Any
-        for value in values:
-            if (index := self[value]) != index and (index := find_label(added, value)) is None:
-                index = added[label_text(value)] = len(self) + len(added)
-            indexes.append(index)
-        new += added
-        return indexes
+def by_name(new: Iterable[NewLabel]) -> dict[str, list[str]]:
+    """Group new labels by their attribute."""
+    grouped: dict[str, list[str]] = {}
+    for name, label, _ in new:
+        grouped.setdefault(name, []).append(label)
+    return grouped
 
 
 class Schema:
@@ -65,7 +46,7 @@ class Schema:
 
     @property
     def header(self) -> Header:
-        """All of it, as it stands."""
+        """The attributes with all their labels."""
         if self._header is None:
             grown = {
                 name: attrs.evolve(self.attributes[name], labels=labels)
@@ -102,11 +83,25 @@ class Schema:
                 self.labels[attribute.name] = Labels(attribute.labels)
         self._header = None
 
-    def add_labels(self, new: Mapping[str, Sequence[str]]) -> None:
-        """Add labels to the attributes that are named."""
-        for name, labels in new.items():
-            self.labels[name].extend(labels)
-            self._header = None
+    def add_labels(self, name: str, labels: Sequence[str]) -> None:
+        """Add labels to an attribute, after its old ones."""
+        self.labels[name].extend(labels)
+        self._header = None
+
+    def match_labels(self, header: Header) -> tuple[dict[str, list[int]], list[NewLabel]]:
+        """Find our index for each label of another header, as if the new ones had been added."""
+        indexes, new = {}, []
+        for attribute in map(header.attribute, header.positions_of("nominal")):
+            if (labels := self.labels.get(attribute.name)) is not None:
+                added: list[str] = []
+                indexes[attribute.name] = labels.indexes_with(attribute.labels, added)
+                new += [NewLabel(attribute.name, label) for label in added]
+        return indexes, new
+
+    def declare(self, header: Header) -> None:
+        """Add the new labels of another header."""
+        for name, labels in by_name(self.match_labels(header)[1]).items():
+            self.add_labels(name, labels)
 
 
 def class_of(header: Header) -> Attribute:
@@ -121,7 +116,7 @@ def class_of(header: Header) -> Attribute:
             f"the class {shown(chosen.name)} is {chosen.kind}, but Naive Bayes predicts labels"
         )
     choices = f"The nominal attributes are {listed(nominal)}."
-    raise DataError(
+    raise ClassChoiceError(
         f"{problem}. Choose another with class_attribute=NAME, or --class NAME. "
         + (choices if nominal else "None is nominal: declare the class's labels, as in {0,1}.")
     )

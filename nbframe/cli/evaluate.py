@@ -58,7 +58,7 @@ def evaluate(
             evaluation = holdout.cross_validate(model, rows, folds, seed)
         else:
             model.build_classifier(rows)
-            rows = reader.relabelled(reader.load(test, model))
+            rows = reader.relabelled(reader.load(test, model.header, model.options.ignore))
             evaluation = holdout.evaluate(model, rows)
     say(json_text(evaluation.to_dict()) if as_json else evaluation)
     if report is not None:

@@ -31,7 +31,7 @@ def merge(paths: tuple[str, ...], output: str) -> None:
         # A stream position is valid only for the model file that the stream saves to.
         if not is_same_file(output, paths[0]):
             resumed = any(is_same_file(output, path) for path in paths)
-            model.learner.stream_position = load_model(output).stream_position if resumed else 0
+            model.stream_position = load_model(output).stream_position if resumed else 0
         with then_saved(model, output):
             for path in paths[1:]:
                 other = load_model(path)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from nbframe.classifier.display import title
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.errors import DataError, shown
 
@@ -24,7 +23,7 @@ def new_model(options: Mapping[str, Any]) -> NaiveBayes:
 
 def require_same_settings(model: NaiveBayes, options: Mapping[str, Any], path: str) -> None:
     """Refuse options that a saved model cannot obey. The command that made it may be run again."""
-    from nbframe.estimators.state import encode
+    from nbframe.estimators.serialization import encode
 
     wanted = new_model(options).options
     for name in _given(options):
@@ -40,8 +39,7 @@ def require_same_settings(model: NaiveBayes, options: Mapping[str, Any], path: s
 
 def saved_text(model: NaiveBayes, path: str) -> str:
     """Say what a model file now holds."""
-    with model.learner as learner:
-        return f"Saved {path}: {title(learner)}."
+    return f"Saved {path}: {model.title}."
 
 
 def _given(options: Mapping[str, Any]) -> dict[str, Any]:

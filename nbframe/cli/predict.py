@@ -50,7 +50,7 @@ def predict(path: str, data: str, keep: tuple[str, ...], explain: bool, **option
         writer.write(chunk, *columns)
 
     with Reader(options, progress=not sys.stdout.isatty()) as reader:
-        stream = reader.stream(data, model)
+        stream = reader.stream(data, model.header, model.options.ignore)
         # A missing attribute is refused before anything is written.
         model.distributions_for_instances(reader.no_rows(stream, data))
         writer = PredictionWriter(stream.header, keep, names)

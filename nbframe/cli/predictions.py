@@ -9,7 +9,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from nbframe.arrays import Floats, Indexes
-from nbframe.classifier.explanation import Explanation
+from nbframe.classifier.features.explanation import Explanation
 from nbframe.cli.output import detecting_closed_pipe, printable
 from nbframe.data import Header, Instances
 from nbframe.formats.arrow import from_numpy

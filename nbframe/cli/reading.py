@@ -4,19 +4,16 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-from nbframe.classifier.feeding import feed
 from nbframe.cli.output import note
 from nbframe.data import Attribute, Header, Instances, Stream
 from nbframe.data.instances import Origin
-from nbframe.errors import DataError, listed, shown, warn
+from nbframe.data.streaming import feed
+from nbframe.errors import ClassChoiceError, DataError, listed, shown, warn
 from nbframe.formats import load_data, stream_data
 from nbframe.formats.source import MISSING, GrowingFile
 from nbframe.text import counted
-
-if TYPE_CHECKING:
-    from nbframe.classifier.naive_bayes import NaiveBayes
 
 T = TypeVar("T")
 
@@ -26,7 +23,7 @@ _BAD_ROWS_SHOWN = 10
 class Reader:
     """Opens one command's files. As a context, it closes them and reports what was skipped.
 
-    If a method is given a `model`, the columns get the kinds that they have in that model.
+    If a method is given a model's header as `like`, the columns get the kinds that they have there.
     """
 
     def __init__(self, options: Mapping[str, Any], progress: bool = True) -> None:
@@ -59,14 +56,15 @@ class Reader:
         """Whether a growing file ended in the middle of a line, which was therefore not read."""
         return self._growing is not None and self._growing[1].has_unfinished_line
 
-    def load(self, path: str, model: "NaiveBayes | None" = None) -> Instances:
+    def load(self, path: str, like: Header | None = None, ignore: Sequence[str] = ()) -> Instances:
         """Read a whole file."""
-        return self._read(load_data, path, path, model)
+        return self._read(load_data, path, path, like, ignore)
 
     def stream(
         self,
         path: str,
-        model: "NaiveBayes | None" = None,
+        like: Header | None = None,
+        ignore: Sequence[str] = (),
         live: bool = False,
         growing: bool = False,
     ) -> Stream:
@@ -84,10 +82,10 @@ class Reader:
         if growing:
             source = GrowingFile(getattr(sys.stdin, "buffer", sys.stdin) if path == "-" else source)
             self._growing = path, source
-        read = partial(stream_data, patient=not (live or model))
-        stream = self._open.enter_context(self._read(read, source, path, model))
+        read = partial(stream_data, patient=not (live or like))
+        stream = self._open.enter_context(self._read(read, source, path, like, ignore))
         if self.options.get("skip_bad_rows"):
-            stream.on_bad_row = self._count_bad_row
+            stream.on_bad_row = self.count_bad_row
         return stream
 
     def feed(
@@ -117,7 +115,12 @@ class Reader:
         return data.relabel(chosen.name, changes)
 
     def _read(
-        self, read: Callable[..., T], source: Any, path: str, model: "NaiveBayes | None"
+        self,
+        read: Callable[..., T],
+        source: Any,
+        path: str,
+        like: Header | None,
+        ignore: Sequence[str],
     ) -> T:
         options = self.options
         if path == "-":
@@ -129,9 +132,9 @@ class Reader:
             "missing": (*MISSING, *options["missing"]),
             "encoding": options["encoding"],
         }
-        if model:
-            self._refuse_contradicting_options(model.header, "the model")
-            return read(source, header=_ignored_as_text(model), **file_options)
+        if like:
+            self._refuse_contradicting_options(like, "the model")
+            return read(source, header=_ignored_as_text(like, ignore), **file_options)
         chosen = -1 if options["class_name"] is None else options["class_name"]
         with self._suggesting_no_class():
             chosen = None if options.get("no_class") else chosen
@@ -148,8 +151,8 @@ class Reader:
     def _suggesting_no_class(self) -> Iterator[None]:
         try:
             yield
-        except DataError as error:
-            if "no_class" in self.options and "--class" in str(error):
+        except ClassChoiceError as error:
+            if "no_class" in self.options:
                 error.add_note("If there is no class, add --no-class.")
             raise
 
@@ -178,7 +181,8 @@ class Reader:
                     "--missing is for CSV. In ARFF, write ? for a missing value."
                 )
 
-    def _count_bad_row(self, error: DataError) -> None:
+    def count_bad_row(self, error: DataError) -> None:
+        """Report a row that --skip-bad-rows skips."""
         self.bad_rows += 1
         if self.bad_rows <= _BAD_ROWS_SHOWN:
             note(f"Warning: skipped {error}")
@@ -186,8 +190,7 @@ class Reader:
             note("Warning: further bad rows are only counted.")
 
 
-def _ignored_as_text(model: "NaiveBayes") -> Header:
+def _ignored_as_text(header: Header, ignore: Sequence[str]) -> Header:
     """Read ignored columns as text, so that no value is an error and --keep preserves IDs."""
-    header = model.header
-    names = header.positions.keys() & model.options.ignore
+    names = header.positions.keys() & ignore
     return header.replace({header.positions[name]: Attribute(name, "string") for name in names})

@@ -98,7 +98,8 @@ def stream(
             model = new_model(options)
         recorded = model.stream_position if model.is_built else 0
         growing = skip == "saved"  # A later run goes on in this file, and reads the rest of it.
-        rows = reader.stream(data, model if model.is_built else None, live=True, growing=growing)
+        like = model.header if model.is_built else None
+        rows = reader.stream(data, like, model.options.ignore, live=True, growing=growing)
         start = recorded if skip == "saved" else int(skip or 0)
         if recorded and start != recorded:
             note(

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nbframe.arrays import Floats, Indexes
-from nbframe.classifier.feeding import stopped
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.cli.reading import Reader
 from nbframe.cli.signals import Signals, Stopped
 from nbframe.data import Header, Instances, Stream
+from nbframe.data.streaming import StreamStopped
 from nbframe.errors import DataError, EstimatorError, RowError, warn
 from nbframe.evaluation.online import Prequential
 from nbframe.formats.atomic import FileInUseError, replacing
@@ -56,7 +56,7 @@ class StreamRun:
                 raise
             except (DataError, EstimatorError, OSError) as error:
                 if isinstance(error, DataError):
-                    error = stopped(error, self.prequential.rows)
+                    error = StreamStopped(error, self.prequential.rows)
                 if self.path:
                     error.add_note(self.saved_state())
                 raise error from None
@@ -107,7 +107,7 @@ class StreamRun:
             if stream.position + self.reader.left_unfinished_line < start:
                 warn(f"the data has only {counted(stream.position, 'row')}, and --skip is {start}.")
         elif self.prequential.rows or self._is_new:
-            self.model.learner.stream_position = stream.position  # Includes final bad rows.
+            self.model.stream_position = stream.position  # Includes final bad rows.
             self._unsaved |= stream.position != self._saved_position
 
     def _step(self, chunk: Instances, position: int) -> int:

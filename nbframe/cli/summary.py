@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nbframe.arrays import Array, Floats
-from nbframe.classifier.suspicions import warn_of_identifiers
+from nbframe.classifier.features.data_warnings import warn_of_identifiers
 from nbframe.data import Attribute, Instances
 from nbframe.errors import shown
 from nbframe.text import aligned, counted, value_text

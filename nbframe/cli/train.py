@@ -41,5 +41,5 @@ def train(data: tuple[str, ...], output: str, **options: Any) -> None:
 
     model = new_model(options)
     with locked_model(output, data), learning.then_saved(model, output), Reader(options) as reader:
-        rows = learning.build(model, reader, data)
+        rows = learning.learn_files(model, reader, data)
     say_saved(f"Read {counted(rows, 'row')}. {saved_text(model, output)}")

@@ -43,7 +43,7 @@ def update(path: str, data: tuple[str, ...], **options: Any) -> None:
         model = load_model(path)
         known = len(model.classes)
         with learning.then_saved(model, path), Reader(options) as reader:
-            rows = learning.update(model, reader, data)
+            rows = learning.learn_files(model, reader, data)
     say_saved(f"Read {counted(rows, 'row')}. {saved_text(model, path)}")
     if new := model.classes[known:]:
         say_saved(f"New classes: {listed(new)}.")

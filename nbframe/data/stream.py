@@ -19,7 +19,8 @@ class Stream:
     set: then that gets the error, and reading goes on.
 
     A reader makes one from `parts`, which gives the chunks in order, with one `DataError` in
-    the place of each bad row. `close` releases what the reader holds.
+    the place of each bad row. A part without rows ends a file, where a stream has several.
+    `close` releases what the reader holds.
     """
 
     def __init__(
@@ -34,11 +35,23 @@ class Stream:
         self._parts = iter(parts)
         self._close = close
         self._skip_until = 0
-        self._finished = False
+        self._finished = self._interrupted = False
+        self._ended_files: list[Header] = []
         self._at_bad_row = False  # It counts as dealt with only once reading goes on.
         self._held: Instances | None = None  # The chunk that row-wise reading is in,
         self._held_from = 0  # and the position at which it starts.
         self._rows: Iterator[Instance] = iter(())
+
+    @property
+    def headers(self) -> list[Header]:
+        """The header of each file so far, with all the labels that it has had."""
+        ended = self._ended_files
+        return list(ended) if ended and ended[-1] is self.header else [*ended, self.header]
+
+    @property
+    def next_position(self) -> int:
+        """The position at which reading goes on, after any rows that are to be skipped."""
+        return max(self.position + self._at_bad_row, self._skip_until)
 
     def skip(self, rows: int) -> Self:
         """Pass over the next rows, good or bad."""
@@ -48,7 +61,7 @@ class Stream:
 
     def chunks(self) -> Iterator[Instances]:
         """Yield the remaining rows as tables, each as soon as it is read."""
-        if self._finished:
+        if self._finished and not self._interrupted:
             raise DataError("this stream has been read to its end, or closed. Open it again.")
         self._release_held()
         while (chunk := self._next_chunk()) is not None:
@@ -58,7 +71,7 @@ class Stream:
     def put_back(self, rows: Instances, first_is_bad: bool = False) -> None:
         """Take back the unused end of the last chunk. If its first row is bad, that is dropped."""
         self.position, self._at_bad_row = self.position - len(rows), first_is_bad
-        self._parts = chain([rows[int(first_is_bad) :]], self._parts)
+        self._hand_on_next(rows[int(first_is_bad) :])
 
     def read(self) -> Instances:
         """Read the remaining rows into memory."""
@@ -70,6 +83,11 @@ class Stream:
         """Release the source. Reading to the end does so too."""
         self._finished, self._held, self._parts, self._rows = True, None, iter(()), iter(())
         self._close()
+
+    def abandon(self) -> None:
+        """Close it after Ctrl-C. Rows in hand may be lost, so reading on is an error."""
+        self.close()
+        self._interrupted = True
 
     def __enter__(self) -> Self:
         return self
@@ -92,10 +110,25 @@ class Stream:
 
     def _release_held(self) -> None:
         if self._held is not None:
-            rest = self._held[self.position - self._held_from :]
-            self._parts, self._held, self._rows = chain([rest], self._parts), None, iter(())
+            self._hand_on_next(self._held[self.position - self._held_from :])
+            self._held, self._rows = None, iter(())
+
+    def _hand_on_next(self, rows: Instances) -> None:
+        if len(rows):
+            self._parts = chain([rows], self._parts)
 
     def _next_chunk(self) -> Instances | None:
+        if self._interrupted:
+            raise DataError(
+                "this stream was interrupted. Open it again, and skip(model.stream_position)."
+            )
+        try:
+            return self._read_chunk()
+        except KeyboardInterrupt:
+            self.abandon()
+            raise
+
+    def _read_chunk(self) -> Instances | None:
         self.position, self._at_bad_row = self.position + self._at_bad_row, False
         for part in self._parts:
             unwanted = max(self._skip_until - self.position, 0)
@@ -108,6 +141,8 @@ class Stream:
                 self.position += 1
                 continue
             self.header = part.header
+            if not len(part):
+                self._ended_files.append(part.header)
             self.position += min(unwanted, len(part))
             if len(part) > unwanted:
                 return part[unwanted:] if unwanted else part

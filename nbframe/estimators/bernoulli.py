@@ -1,45 +1,29 @@
 """Whether a value is above a threshold."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import attrs
 import numpy as np
 
-from nbframe.arrays import Array, Floats
-from nbframe.estimators.handle import TableEstimator, number
-from nbframe.estimators.tables.counts import NEVER_ADDED, laplace, refuse_where
-from nbframe.estimators.tables.linear import LinearTable
-from nbframe.estimators.tables.table import Pairing
+from nbframe.arrays import Floats
+from nbframe.estimators.array_estimator import ArrayEstimator
+from nbframe.estimators.settings import number
+from nbframe.estimators.statistics.base import Pairing
+from nbframe.estimators.statistics.counts import laplace
+from nbframe.estimators.statistics.sums import Sums
+from nbframe.estimators.statistics.unlearning import NEVER_ADDED, refuse_where
 
 
-class BernoulliTable(LinearTable):
-    """The formulas of `BernoulliEstimator`."""
+class _SumsOfFlags(Sums):
+    """A total above the weight shows that a row that is taken back was never learned."""
 
-    def statistic(self, values: Floats) -> Array:
-        on: Floats = (values > self.estimator.threshold).astype(np.float64)
-        return on
-
-    def derive(self, *state: Floats) -> tuple[Floats, ...]:
-        weight, above = state
-        on, off = (
-            np.log(laplace(count, weight, 2, self.estimator.alpha))
-            for count in (above, np.maximum(weight - above, 0))
-        )
-        return on - off, off
-
-    def merge(self, other: LinearTable, pairing: Pairing) -> None:
+    def merge(self, other: Self, pairing: Pairing) -> None:
         super().merge(other, pairing)
-        weight, above = self.state
-        refuse_where(above > weight * (1 + 1e-9) + 1e-9, NEVER_ADDED, self.indexes)
-
-    def describe(self, attribute: int) -> dict[Any, Sequence[Any] | Array]:
-        on = np.exp(np.sum([parameter[:, attribute] for parameter in self.parameters], axis=0))
-        return {f"P(> {self.estimator.threshold:g})": on, "weight": self.state[0][:, attribute]}
+        refuse_where(self.total > self.weight * (1 + 1e-9) + 1e-9, NEVER_ADDED)
 
 
-@attrs.define(slots=False, eq=False)
-class BernoulliEstimator(TableEstimator):
+@attrs.define(slots=False, eq=False, repr=False)
+class BernoulliEstimator(ArrayEstimator):
     """On or off: a value is on if it is above `threshold`. P(on) = (n + alpha) / (N + 2 alpha).
 
     >>> ink = BernoulliEstimator(threshold=50)
@@ -52,4 +36,19 @@ class BernoulliEstimator(TableEstimator):
     alpha: float = number(1.0, above=0)
 
     normalized = False
-    table_class = BernoulliTable
+    statistics = _SumsOfFlags
+    shortcut = "line"
+
+    def transform(self, x: Floats) -> Any:
+        return (x > self.threshold).astype(np.float64)
+
+    def parameters(self, seen: Sums) -> tuple[Floats, Floats]:
+        on = np.log(laplace(seen.total, seen.weight, 2, self.alpha))
+        off = np.log(laplace(np.maximum(seen.weight - seen.total, 0), seen.weight, 2, self.alpha))
+        return on - off, off
+
+    def log_density(self, x: Floats, slope: Floats, offset: Floats) -> Any:
+        return slope * self.transform(x) + offset
+
+    def figures(self, seen: Sums, slope: Floats, offset: Floats) -> dict[str, Any]:
+        return {f"P(> {self.threshold:g})": np.exp(slope + offset), "weight": seen.weight}

@@ -1,32 +1,16 @@
 """The exponential distribution."""
 
-from collections.abc import Sequence
 from typing import Any
 
-import attrs
 import numpy as np
 
-from nbframe.arrays import Array, Floats
-from nbframe.estimators.handle import TableEstimator
-from nbframe.estimators.tables.linear import LinearTable, shrunk_mean
+from nbframe.arrays import Floats
+from nbframe.estimators.array_estimator import ArrayEstimator
+from nbframe.estimators.statistics.counts import smoothed_mean
+from nbframe.estimators.statistics.sums import Sums
 
 
-class ExponentialTable(LinearTable):
-    """The formulas of `ExponentialEstimator`."""
-
-    def derive(self, *state: Floats) -> tuple[Floats, ...]:
-        weight, total = state
-        # Zeros alone have no scale, and must favour no class.
-        rate = np.where(total.any(axis=0), 1 / shrunk_mean(weight, total), 1.0)
-        return -rate, np.log(rate)
-
-    def describe(self, attribute: int) -> dict[Any, Sequence[Any] | Array]:
-        mean = -1 / self.parameters[0][:, attribute]
-        return {"mean": mean, "weight": self.state[0][:, attribute]}
-
-
-@attrs.define(slots=False, eq=False)
-class ExponentialEstimator(TableEstimator):
+class ExponentialEstimator(ArrayEstimator):
     """Waiting times and the like: p(x) = exp(-x / mean) / mean.
 
     The mean is the class's, with one made-up row at the mean of all classes.
@@ -38,4 +22,16 @@ class ExponentialEstimator(TableEstimator):
     """
 
     support = "nonnegative"
-    table_class = ExponentialTable
+    statistics = Sums
+    shortcut = "line"
+
+    def parameters(self, seen: Sums) -> tuple[Floats, Floats]:
+        # An attribute of zeros alone has no scale, and must favour no class.
+        rate = np.where(seen.total.any(axis=0), 1 / smoothed_mean(seen.weight, seen.total), 1.0)
+        return -rate, np.log(rate)
+
+    def log_density(self, x: Floats, slope: Floats, offset: Floats) -> Any:
+        return slope * x + offset
+
+    def figures(self, seen: Sums, slope: Floats, offset: Floats) -> dict[str, Any]:
+        return {"mean": -1 / slope, "weight": seen.weight}

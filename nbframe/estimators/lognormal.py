@@ -1,32 +1,15 @@
 """The log-normal distribution."""
 
-from collections.abc import Sequence
 from typing import Any
 
-import attrs
 import numpy as np
 
-from nbframe.arrays import Array, Floats
-from nbframe.estimators.handle import TableEstimator, number
-from nbframe.estimators.normal import NormalTable
+from nbframe.arrays import Floats
+from nbframe.estimators.normal import NormalEstimator
+from nbframe.estimators.statistics.moments import Moments
 
 
-class LogNormalTable(NormalTable):
-    """The formulas of `LogNormalEstimator`."""
-
-    def statistic(self, values: Floats) -> Array:
-        return np.log(values)
-
-    def log_base(self, values: Floats) -> Floats:
-        return -np.log(values)
-
-    def describe(self, attribute: int) -> dict[Any, Sequence[Any] | Array]:
-        figures = super().describe(attribute).items()
-        return {name if name == "weight" else f"{name} of log": row for name, row in figures}
-
-
-@attrs.define(slots=False, eq=False)
-class LogNormalEstimator(TableEstimator):
+class LogNormalEstimator(NormalEstimator):
     """Positive, skewed amounts, such as prices: `NormalEstimator` on their logarithms.
 
     >>> prices = LogNormalEstimator()
@@ -35,7 +18,16 @@ class LogNormalEstimator(TableEstimator):
     0.3989
     """
 
-    shrinkage: float = number(3.0, least=0)
-
     support = "positive"
-    table_class = LogNormalTable
+    shortcut = "parabola"
+
+    def transform(self, x: Floats) -> Any:
+        return np.log(x)
+
+    def log_density(self, x: Floats, *parameters: Floats) -> Any:
+        logs = np.log(x)
+        return super().log_density(logs, *parameters) - logs
+
+    def figures(self, seen: Moments, *parameters: Floats) -> dict[str, Any]:
+        figures = super().figures(seen, *parameters).items()
+        return {name if name == "weight" else f"{name} of log": each for name, each in figures}

@@ -1,43 +1,20 @@
 """Counts of numbers in bins that are cut to separate the classes."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import attrs
 import numpy as np
 
-from nbframe.arrays import Array, Floats
+from nbframe.arrays import Floats
+from nbframe.estimators.array_estimator import ArrayEstimator
 from nbframe.estimators.cuts import bin_names, cut_points
-from nbframe.estimators.handle import TableEstimator, number
-from nbframe.estimators.tables.counts import laplace
-from nbframe.estimators.tables.histogram import Histogram, HistogramTable, snapped
+from nbframe.estimators.settings import number
+from nbframe.estimators.statistics.counts import laplace
+from nbframe.estimators.statistics.histogram import Histogram, ValueCounts, snapped
 
 
-class MDLTable(HistogramTable):
-    """The formulas of `MDLEstimator`."""
-
-    def derive(self, histogram: Histogram) -> tuple[Floats, Floats]:
-        # Rounded, so that the order in which weights were summed cannot settle a tie.
-        fractions, powers = np.frexp(histogram.counts)
-        cuts = cut_points(histogram.values, np.ldexp(np.round(fractions * 2**32), powers - 32))
-        members = cuts.searchsorted(histogram.values)[:, None] == np.arange(len(cuts) + 1)
-        return cuts, histogram.counts @ members
-
-    def column_log_probabilities(self, attribute: int, values: Array) -> Floats:
-        cuts, counts = self.parameters(attribute)
-        totals = counts.sum(axis=1, keepdims=True)
-        logs = np.log(laplace(counts, totals, len(cuts) + 1, self.estimator.alpha))
-        bins = cuts.searchsorted(snapped(values, self.histograms[attribute].bits))
-        answers: Floats = logs.take(bins, axis=1)
-        return answers
-
-    def describe(self, attribute: int) -> dict[Any, Sequence[Any] | Array]:
-        cuts, counts = self.parameters(attribute)
-        return dict(zip(bin_names(cuts), counts.T, strict=True))
-
-
-@attrs.define(slots=False, eq=False)
-class MDLEstimator(TableEstimator):
+@attrs.define(slots=False, eq=False, repr=False)
+class MDLEstimator(ArrayEstimator):
     """Numbers in bins that Fayyad and Irani's method cuts by class; then Laplace counts.
 
     The cuts come from the same bounded counts as `KernelEstimator` keeps, so they follow the data
@@ -53,4 +30,19 @@ class MDLEstimator(TableEstimator):
     alpha: float = number(1.0, above=0)
 
     normalized = False
-    table_class = MDLTable
+    statistics = Histogram
+
+    def parameters(self, seen: ValueCounts) -> tuple[Floats, Floats, int]:
+        # Rounded, so that the order in which weights were summed cannot decide a tie.
+        fractions, powers = np.frexp(seen.counts)
+        cuts = cut_points(seen.values, np.ldexp(np.round(fractions * 2**32), powers - 32))
+        members = cuts.searchsorted(seen.values)[:, None] == np.arange(len(cuts) + 1)
+        return cuts, seen.counts @ members, seen.bits
+
+    def log_density(self, x: Floats, cuts: Floats, counts: Floats, bits: int) -> Any:
+        totals = counts.sum(axis=1, keepdims=True)
+        logs = np.log(laplace(counts, totals, len(cuts) + 1, self.alpha))
+        return logs.take(cuts.searchsorted(snapped(x, bits)), axis=1)
+
+    def figures(self, seen: ValueCounts, cuts: Floats, counts: Floats, bits: int) -> dict[str, Any]:
+        return {"counts": dict(zip(bin_names(cuts), counts.T, strict=True))}

@@ -1,40 +1,25 @@
 """Columns that count the parts of one whole, such as the words of a document."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import attrs
 import numpy as np
 
-from nbframe.arrays import Array, Floats
-from nbframe.estimators.handle import TableEstimator, number
-from nbframe.estimators.tables.counts import laplace
-from nbframe.estimators.tables.linear import LinearTable
+from nbframe.arrays import Floats
+from nbframe.estimators.array_estimator import ArrayEstimator
+from nbframe.estimators.settings import number
+from nbframe.estimators.statistics.counts import laplace
+from nbframe.estimators.statistics.sums import Sums
 
 
-class MultinomialTable(LinearTable):
-    """The formulas of `MultinomialEstimator`."""
+class _Totals(Sums):
+    """Only the totals matter, so the zeros of sparse data cost nothing."""
 
     learns_zeros = False
 
-    def derive(self, *state: Floats) -> tuple[Floats, ...]:
-        counts, complement = state[1], self.estimator.complement
-        if complement:
-            counts = counts.sum(axis=0) - counts
-        totals = counts.sum(axis=1, keepdims=True)
-        logs = np.log(laplace(counts, totals, counts.shape[1], self.estimator.alpha))
-        return -logs if complement else logs, np.zeros(logs.shape)
 
-    def describe(self, attribute: int) -> dict[Any, Sequence[Any] | Array]:
-        name = "1 / share elsewhere" if self.estimator.complement else "share"
-        return {
-            "total": self.state[1][:, attribute],
-            name: np.exp(self.parameters[0][:, attribute]),
-        }
-
-
-@attrs.define(slots=False, eq=False)
-class MultinomialEstimator(TableEstimator):
+@attrs.define(slots=False, eq=False, repr=False)
+class MultinomialEstimator(ArrayEstimator):
     """Columns of counts or tf-idf. All attributes with the same settings form one bag.
 
     A value x scores share^x, where share = (the column's total + alpha) / (the bag's total +
@@ -53,4 +38,19 @@ class MultinomialEstimator(TableEstimator):
 
     support = "nonnegative"
     normalized = False
-    table_class = MultinomialTable
+    waived_rules = ("far from zero",)  # share^-x overflows there, though its logarithm does not.
+    statistics = _Totals
+    shortcut = "line"
+
+    def parameters(self, seen: Sums) -> tuple[Floats, float]:
+        counts = seen.total.sum(axis=0) - seen.total if self.complement else seen.total
+        bag = counts.sum(axis=1, keepdims=True)
+        logs = np.log(laplace(counts, bag, counts.shape[1], self.alpha))
+        return -logs if self.complement else logs, 0.0
+
+    def log_density(self, x: Floats, slope: Floats, offset: float) -> Any:
+        return slope * x
+
+    def figures(self, seen: Sums, slope: Floats, offset: float) -> dict[str, Any]:
+        name = "1 / share elsewhere" if self.complement else "share"
+        return {"total": seen.total, name: np.exp(slope)}

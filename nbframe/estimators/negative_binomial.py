@@ -1,43 +1,20 @@
 """The negative binomial distribution."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import attrs
 import numpy as np
 
-from nbframe.arrays import Array, Floats
-from nbframe.estimators.handle import TableEstimator, number
-from nbframe.estimators.tables.linear import shrunk_mean
-from nbframe.estimators.tables.moments import MomentsTable
+from nbframe.arrays import Floats
+from nbframe.estimators.array_estimator import ArrayEstimator
+from nbframe.estimators.normal import mean_and_variance
+from nbframe.estimators.settings import number
+from nbframe.estimators.statistics.counts import smoothed_mean
+from nbframe.estimators.statistics.moments import Moments
 
 
-class NegativeBinomialTable(MomentsTable):
-    """The formulas of `NegativeBinomialEstimator`."""
-
-    def derive(self, *state: Floats) -> tuple[Floats, ...]:
-        weight, own_mean = state[:2]
-        mean = np.maximum(shrunk_mean(weight, weight * own_mean), 1e-9)
-        # The family has no variance at or below the mean; just above it, it is all but Poisson.
-        variance = np.maximum(self.fitted(*state)[1], 1.001 * mean)
-        return mean**2 / (variance - mean), mean / variance
-
-    def log_density(self, statistic: Array, *parameters: Floats) -> Floats:
-        from scipy.special import betaln
-
-        size, share = parameters
-        ways = -betaln(size, statistic + 1) - np.log(size + statistic)
-        logs: Floats = ways + size * np.log(share) + statistic * np.log1p(-share)
-        return logs
-
-    def describe(self, attribute: int) -> dict[Any, Sequence[Any] | Array]:
-        size, share = (parameter[:, attribute] for parameter in self.parameters)
-        mean = size * (1 - share) / share
-        return {"mean": mean, "variance": mean / share, "weight": self.state[0][:, attribute]}
-
-
-@attrs.define(slots=False, eq=False)
-class NegativeBinomialEstimator(TableEstimator):
+@attrs.define(slots=False, eq=False, repr=False)
+class NegativeBinomialEstimator(ArrayEstimator):
     """Counts that vary more than a Poisson's, fitted by their mean and variance.
 
     With m the mean and v the variance, it has size m^2 / (v - m) and success probability m / v.
@@ -52,4 +29,20 @@ class NegativeBinomialEstimator(TableEstimator):
     shrinkage: float = number(3.0, least=0)
 
     support = "count"
-    table_class = NegativeBinomialTable
+    statistics = Moments
+
+    def parameters(self, seen: Moments) -> tuple[Floats, Floats]:
+        mean = np.maximum(smoothed_mean(seen.weight, seen.weight * seen.mean), 1e-9)
+        # The variance must be above the mean. Just above it, the distribution is nearly Poisson.
+        variance = np.maximum(mean_and_variance(seen, self.shrinkage)[1], 1.001 * mean)
+        return mean**2 / (variance - mean), mean / variance
+
+    def log_density(self, x: Floats, size: Floats, success: Floats) -> Any:
+        from scipy.special import betaln
+
+        log_ways = -betaln(size, x + 1) - np.log(size + x)
+        return log_ways + size * np.log(success) + x * np.log1p(-success)
+
+    def figures(self, seen: Moments, size: Floats, success: Floats) -> dict[str, Any]:
+        mean = size * (1 - success) / success
+        return {"mean": mean, "variance": mean / success, "weight": seen.weight}

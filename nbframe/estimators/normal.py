@@ -1,73 +1,19 @@
 """The normal distribution."""
 
-import math
-from collections.abc import Sequence
 from typing import Any
 
 import attrs
 import numpy as np
 
-from nbframe.arrays import Array, Floats, tile_product
-from nbframe.estimators.handle import TableEstimator, number
-from nbframe.estimators.tables.moments import TINY, MomentsTable
-
-_MINUS_HALF, _TWO_PI = np.array(-0.5), np.array(2 * math.pi)
-
-
-class NormalTable(MomentsTable):
-    """The formulas of `NormalEstimator`."""
-
-    def derive(self, *state: Floats) -> tuple[Floats, ...]:
-        mean, variance, constant = self.fitted(*state)
-        if constant is not None:
-            variance += constant
-        curvature = _MINUS_HALF / variance
-        variance *= _TWO_PI
-        peak = np.log(variance, out=variance)
-        peak *= _MINUS_HALF
-        if constant is not None:
-            curvature *= ~constant
-            peak *= ~constant
-        return mean, curvature, peak
-
-    def log_density(self, statistic: Array, *parameters: Floats) -> Floats:
-        mean, curvature, peak = parameters
-        logs: Floats = statistic - mean
-        logs *= logs
-        logs *= curvature
-        logs += peak
-        return logs
-
-    def log_sums(self, span: slice, values: Array, exponents: Floats) -> Floats:
-        """Expand the parabolas about one centre, which turns the sums into matrix products."""
-        mean, curvature, peak = (parameter[:, span] for parameter in self.parameters)
-        # The narrowest classes lose the most digits far from the centre, so they pull it nearest.
-        centre = (mean * curvature).sum(axis=0) / (curvature.sum(axis=0) - TINY)
-        at_centre = self.log_density(centre, mean, curvature, peak)
-        unsafe = np.flatnonzero((peak - at_centre).max(axis=0) > 1e4)
-        kept = exponents.copy()
-        kept[unsafe] = 0
-        usable = self.usable(values)
-        offsets = self.statistic(self.with_stand_ins(values, usable)) - centre[:, None]
-        if usable is not None:
-            offsets *= usable
-        sums = tile_product(2 * curvature * (centre - mean) * kept, offsets)
-        offsets *= offsets
-        sums += tile_product(curvature * kept, offsets)
-        sums += (at_centre @ kept)[:, None] if usable is None else (at_centre * kept) @ usable
-        if len(unsafe):
-            attributes = self.indexes[span][unsafe, None]
-            sums += exponents[unsafe] @ self.log_terms(attributes, values[unsafe])
-        return sums
-
-    def describe(self, attribute: int) -> dict[Any, Sequence[Any] | Array]:
-        mean, variance, constant = self.fitted(*(array[:, [attribute]] for array in self.state))
-        deviation = np.sqrt(variance[:, 0]) * (constant is None)
-        return {"mean": mean[:, 0], "std. dev.": deviation, "weight": self.state[0][:, attribute]}
+from nbframe.arrays import Floats, everywhere
+from nbframe.estimators.array_estimator import ArrayEstimator
+from nbframe.estimators.settings import number
+from nbframe.estimators.statistics.counts import NEGLIGIBLE, TINY
+from nbframe.estimators.statistics.moments import Moments
 
 
-@attrs.define(slots=False, eq=False)
-class NormalEstimator(TableEstimator):
+@attrs.define(slots=False, eq=False, repr=False)
+class NormalEstimator(ArrayEstimator):
     """A bell curve: the default for numeric and date attributes.
 
     The variance is (SS + shrinkage * pooled) / (n + shrinkage), where SS is the sum of squared
@@ -82,4 +28,32 @@ class NormalEstimator(TableEstimator):
 
     shrinkage: float = number(3.0, least=0)
 
-    table_class = NormalTable
+    statistics = Moments
+    shortcut = "parabola"  # Optional, and only right for this shape of `log_density`.
+
+    def parameters(self, seen: Moments) -> tuple[Floats, Floats, Floats]:
+        mean, variance = mean_and_variance(seen, self.shrinkage)
+        curvature, peak = -0.5 / variance, -0.5 * np.log(2 * np.pi * variance)
+        if not everywhere(varies := variance > 0):  # A constant attribute favours no class.
+            curvature, peak = np.where(varies, curvature, 0), np.where(varies, peak, 0)
+        return mean, curvature, peak
+
+    def log_density(self, x: Floats, mean: Floats, curvature: Floats, peak: Floats) -> Any:
+        return np.square(x - mean) * curvature + peak
+
+    def figures(self, seen: Moments, *parameters: Floats) -> dict[str, Any]:
+        mean, variance = mean_and_variance(seen, self.shrinkage)
+        return {"mean": mean, "std. dev.": np.sqrt(variance), "weight": seen.weight}
+
+
+def mean_and_variance(seen: Moments, shrinkage: float) -> tuple[Floats, Floats]:
+    """Return each cell's mean and variance. The variance is 0 only for a constant attribute."""
+    overall = seen.overall()
+    pooled = overall.squares / overall.weight
+    variance = (seen.squares + (shrinkage + TINY) * pooled) / (seen.weight + shrinkage + TINY)
+    mean, variance = seen.mean, np.maximum(variance, 1e-9 * overall.variance)
+    if not everywhere(has_rows := seen.weight > NEGLIGIBLE):
+        # A class that has not seen the attribute is taken to be like all classes together.
+        mean = np.where(has_rows, mean, overall.mean)
+        variance = np.where(has_rows, variance, overall.variance)
+    return mean, variance * (overall.variance > 0)

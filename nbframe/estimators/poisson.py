@@ -1,35 +1,16 @@
 """The Poisson distribution."""
 
-from collections.abc import Sequence
 from typing import Any
 
-import attrs
 import numpy as np
 
-from nbframe.arrays import Array, Floats
-from nbframe.estimators.handle import TableEstimator
-from nbframe.estimators.tables.linear import LinearTable, shrunk_mean
+from nbframe.arrays import Floats
+from nbframe.estimators.array_estimator import ArrayEstimator
+from nbframe.estimators.statistics.counts import smoothed_mean
+from nbframe.estimators.statistics.sums import Sums
 
 
-class PoissonTable(LinearTable):
-    """The formulas of `PoissonEstimator`."""
-
-    def derive(self, *state: Floats) -> tuple[Floats, ...]:
-        rate = shrunk_mean(*state)
-        return np.log(rate), -rate
-
-    def log_base(self, values: Floats) -> Floats:
-        from scipy.special import gammaln
-
-        logs: Floats = -gammaln(values + 1)
-        return logs
-
-    def describe(self, attribute: int) -> dict[Any, Sequence[Any] | Array]:
-        return {"rate": -self.parameters[1][:, attribute], "weight": self.state[0][:, attribute]}
-
-
-@attrs.define(slots=False, eq=False)
-class PoissonEstimator(TableEstimator):
+class PoissonEstimator(ArrayEstimator):
     """Counts of independent events: P(k) = rate^k * exp(-rate) / k!.
 
     The rate is the class's mean, with one made-up row at the mean of all classes.
@@ -41,4 +22,17 @@ class PoissonEstimator(TableEstimator):
     """
 
     support = "count"
-    table_class = PoissonTable
+    statistics = Sums
+    shortcut = "line"
+
+    def parameters(self, seen: Sums) -> tuple[Floats, Floats]:
+        rate = smoothed_mean(seen.weight, seen.total)
+        return np.log(rate), -rate
+
+    def log_density(self, x: Floats, slope: Floats, offset: Floats) -> Any:
+        from scipy.special import gammaln
+
+        return slope * x + offset - gammaln(x + 1)
+
+    def figures(self, seen: Sums, slope: Floats, offset: Floats) -> dict[str, Any]:
+        return {"rate": -offset, "weight": seen.weight}

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from nbframe.errors import EstimatorError, listed, shown, suggestion
 from nbframe.estimators.base import Estimator
-from nbframe.estimators.support import wording
+from nbframe.estimators.support import check_support
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoints
@@ -85,12 +85,12 @@ def make_estimator(spec: EstimatorSpec) -> Estimator:
             raise
         except Exception as error:
             raise EstimatorError(f"{kind.__name__} cannot be made: {error}") from error
-    wording(spec.support)
+    check_support(spec)
     return spec
 
 
 def saved_name(kind: type) -> str:
-    """Name a class for a model file: a built-in by its short name, which outlasts any move."""
+    """Name a class for a model file. A built-in has its short name, so that it can be moved."""
     short = kind.__module__.removeprefix("nbframe.estimators.")
     return (
         short if BUILT_IN.get(short) == kind.__name__ else f"{kind.__module__}:{kind.__qualname__}"
@@ -151,7 +151,9 @@ def _parsed(text: str) -> tuple[Any, list[Any], dict[str, Any]]:
 
 def _checked(kind: Any, spec: object) -> type[Estimator]:
     if not (isinstance(kind, type) and issubclass(kind, Estimator)):
-        raise EstimatorError(f"{shown(spec)} is no estimator: write a subclass of nb.Estimator.")
+        raise EstimatorError(
+            f"{shown(spec)} is not an estimator. Write a subclass of nb.Estimator."
+        )
     if inspect.isabstract(kind):
         lacks = sorted(name for name in kind.__abstractmethods__ if name.islower())
         raise EstimatorError(f"{kind.__name__} must write {' and '.join(lacks)}.")
@@ -168,11 +170,3 @@ def _entry_points() -> "EntryPoints":
     from importlib.metadata import entry_points
 
     return entry_points(group=ENTRY_POINT_GROUP)
-
-
-def estimator_text(estimator: Estimator) -> str:
-    """Name an unused estimator, with its settings if it can show them."""
-    if type(estimator).__repr__ is not object.__repr__:
-        return repr(estimator)
-    settings = ", ".join(f"{name}={value}" for name, value in estimator.describe().items() if value)
-    return f"{type(estimator).__name__}({settings})"

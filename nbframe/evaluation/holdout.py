@@ -8,31 +8,26 @@ from typing import Any
 import numpy as np
 
 from nbframe.arrays import Floats, Indexes
-from nbframe.classifier.binding import bind, labels_of
-from nbframe.classifier.building import needs_table
-from nbframe.classifier.inputs import as_table
-from nbframe.classifier.learner import Learner
-from nbframe.classifier.merging import require_mergeable
+from nbframe.classifier.encoding.inputs import Rows
 from nbframe.classifier.naive_bayes import NaiveBayes
-from nbframe.classifier.schema import Labels
 from nbframe.data import Header, Instances, Stream
-from nbframe.data.instances import recode
+from nbframe.data.label_index import actual_classes
 from nbframe.errors import DataError, EstimatorError, listed, shown, warn
 from nbframe.evaluation.folds import stratified_folds
 from nbframe.evaluation.metrics import Evaluation, confusion, losses
 from nbframe.spellings import overrides
 
 # From about this many rows a fold, learning each fold once and merging beats learning it again.
-_ROWS_THAT_REPAY_MERGING = 2000
+_FEWEST_ROWS_TO_MERGE = 2000
 
 
-def evaluate(model: NaiveBayes, test: Instances | Stream) -> Evaluation:
+def evaluate(model: NaiveBayes, test: Rows) -> Evaluation:
     """Measure a built model on test rows, which it does not learn.
 
     Labels that the model has never seen count as mistakes, and are reported.
     """
     test = in_memory(test, model)
-    name, known = model.learner.schema.class_name, model.classes
+    name, known = model.class_name, model.classes
     actual, unseen = actual_classes(test, name, known)
     _require_classes(test, name, actual)
     counts = np.bincount(actual + 1, test.weights, 1 + len(known) + len(unseen))[1 + len(known) :]
@@ -56,9 +51,7 @@ def evaluate(model: NaiveBayes, test: Instances | Stream) -> Evaluation:
     return of_table((*known, *unseen), probabilities, actual, test.weights, fold=fold, **about)
 
 
-def cross_validate(
-    model: NaiveBayes, data: Instances | Stream, folds: int = 10, seed: int = 1
-) -> Evaluation:
+def cross_validate(model: NaiveBayes, data: Rows, folds: int = 10, seed: int = 1) -> Evaluation:
     """Measure a model's settings on Weka's stratified folds. The model is left alone.
 
     >>> data = Instances.from_arrays([[1.0], [1.5], [2.0], [8.0], [8.5], [9.0]], list("aaabbb"))
@@ -70,13 +63,13 @@ def cross_validate(
     data = in_memory(data, model, whole=True)
     if not isinstance(folds, int | Integral) or folds < 2:
         raise DataError(f"cross-validation needs 2 or more folds, not {shown(folds)}.")
-    model.options.check_names(data.header, complete=True)
-    empty = Learner(model.options, data.header)
-    name, classes = empty.schema.class_name, tuple(empty.schema.classes)
+    # Checked whole and once, so that an error names the first bad row by its own index.
+    model.check_rows(data)
+    target = data.header.attributes[data.header.class_index or 0]
+    name, classes = target.name, target.labels
     if folds > len(data):
         raise DataError(f"there are more folds ({folds}) than rows ({len(data)}). Use fewer folds.")
-    # Checked whole and once, so that an error names the first bad row, by its own index.
-    actual = bind(empty.schema, empty.matrix.tables, data, 1.0)[0].classes
+    actual = actual_classes(data, name, classes)[0]
     _require_classes(data, name, actual)
     model.warn_about(data)
     tests = [np.sort(rows) for rows in stratified_folds(actual, folds, seed)]
@@ -89,24 +82,25 @@ def cross_validate(
         built_quietly(model, data[fold != index]) for index in range(folds)
     )
     # A merge costs every cell, while learning sparse rows costs only their stored values.
-    repays = len(data) >= _ROWS_THAT_REPAY_MERGING * folds and not data.is_sparse
-    if repays and _merges_exactly(model, empty):
+    is_large = len(data) >= _FEWEST_ROWS_TO_MERGE * folds and not data.is_sparse
+    if is_large and _merges_exactly(model, data.header):
         shards = [built_quietly(model, part) for part in parts]
-        if all(_merges_exactly(model, shard.learner) for shard in shards):
-            models = _all_but_each(shards, built_quietly(model, data.header))
+        models = _all_but_each(shards, built_quietly(model, data.header))
     for rows, part, trained in zip(tests, parts, models, strict=True):
         probabilities[rows] = trained.distributions_for_instances(part)
     about = {"method": f"{folds}-fold cross-validation", "class_name": name}
     return of_table(classes, probabilities, actual, data.weights, fold=fold, **about)
 
 
-def _merges_exactly(model: NaiveBayes, learner: Learner) -> bool:
+def _merges_exactly(model: NaiveBayes, header: Header) -> bool:
+    own_build = overrides(type(model), NaiveBayes, "build_classifier", "update_classifier")
+    if own_build or model.options.needs_all_rows(header):
+        return False
     try:
-        require_mergeable(learner, "merging", "merge")
+        built_quietly(model, header).check_mergeable()
     except (DataError, EstimatorError):
         return False
-    own_build = overrides(type(model), NaiveBayes, "build_classifier", "update_classifier")
-    return not own_build and not needs_table(model.options, learner.schema.header)
+    return True
 
 
 def built_quietly(model: NaiveBayes, data: Instances | Header) -> NaiveBayes:
@@ -130,7 +124,7 @@ def _all_but_each(shards: list[NaiveBayes], rest: NaiveBayes) -> Iterator[NaiveB
         yield from _all_but_each(half, merged)
 
 
-def in_memory(data: Instances | Stream, model: NaiveBayes, whole: bool = False) -> Instances:
+def in_memory(data: Rows, model: NaiveBayes, whole: bool = False) -> Instances:
     """Take a table, a stream or a data frame, whose class is the model's or else its last column.
 
     Unless it is wanted `whole`, a frame gives only the columns that a built model uses.
@@ -138,23 +132,13 @@ def in_memory(data: Instances | Stream, model: NaiveBayes, whole: bool = False) 
     if isinstance(data, Instances | Stream):
         return data if isinstance(data, Instances) else data.read()
     if hasattr(data, "columns"):
-        schema = model.learner.schema if model.is_built else None
-        table = as_table(data, schema) if schema and not whole else None
-        return table or Instances.from_frame(data, schema.class_name if schema else -1)
+        if model.is_built and not whole:
+            from nbframe.data.frames import from_frame
+
+            used = set(model.header.names) - set(model.options.ignore)
+            return from_frame(data, model.class_name, only=used)
+        return Instances.from_frame(data, model.class_name if model.is_built else -1)
     raise TypeError(f"expected Instances, not {type(data).__name__}. load_arff reads a file.")
-
-
-def actual_classes(
-    data: Instances, name: str, classes: tuple[str, ...]
-) -> tuple[Indexes, list[str]]:
-    """Index each row's class, -1 if missing. Unknown labels follow `classes`, and are listed."""
-    if name not in data.header.positions:
-        raise DataError(f"the data lacks the class {shown(name)}, so nothing can be measured.")
-    labels, codes = labels_of(data, data.header.positions[name])
-    met = np.flatnonzero(np.bincount(np.fmax(codes, -1).astype(np.intp) + 1)[1:])
-    indexes, unseen = np.full(len(labels), -1), list[str]()
-    indexes[met] = Labels(classes).indexes_with([labels[code] for code in met], unseen)
-    return recode(codes, indexes, -1), unseen
 
 
 def _require_classes(data: Instances, name: str, actual: Indexes) -> None:

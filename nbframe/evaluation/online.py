@@ -6,13 +6,14 @@ from typing import Any
 import attrs
 import numpy as np
 
-from nbframe.arrays import Floats, Indexes
-from nbframe.classifier.feeding import learn_stream
+from nbframe.arrays import Floats, Indexes, padded
+from nbframe.classifier.encoding.inputs import Rows
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Header, Instances, Stream
+from nbframe.data.label_index import actual_classes
+from nbframe.data.streaming import learn_stream
 from nbframe.errors import DataError, listed, shown, warn
-from nbframe.estimators.tables.counts import padded
-from nbframe.evaluation.holdout import actual_classes, in_memory
+from nbframe.evaluation.holdout import in_memory
 from nbframe.evaluation.metrics import Evaluation, confusion, fixed, losses, percent, ratio
 
 _FIGURES = ("accuracy", "log_loss", "majority_accuracy", "repeat_accuracy")
@@ -76,12 +77,13 @@ class Prequential:
 
         `position` is the stream's after it, which the model records.
         """
-        with self.model.learner as learner:
-            known, trained = len(learner.matrix.classes), learner.has_rows
-            probabilities = self.model.test_then_train(chunk)
-            if position is not None:
-                learner.stream_position = position
-            actual, _ = actual_classes(chunk, learner.schema.class_name, self.model.classes)
+        with self.model.lock:
+            known, trained = (
+                len(self.model.classes),
+                self.rows or self.model.class_distribution.weight,
+            )
+            probabilities = self.model.test_then_train(chunk, position)
+            actual, _ = actual_classes(chunk, self.model.class_name, self.model.classes)
         if self._fresh and not self.rows:
             self.model.warn_about(chunk)
         elif trained and not self.rows and (actual >= known).sum() == (actual >= 0).sum() > 1:
@@ -153,7 +155,7 @@ class Prequential:
         classes = self.model.classes
         return OnlineEvaluation(
             method="Test, then train",
-            class_name=self.model.learner.schema.class_name,
+            class_name=self.model.class_name,
             classes=classes,
             confusion_matrix=padded(self._confusion, (len(classes), len(classes))).copy(),
             window=self.window,
@@ -163,9 +165,7 @@ class Prequential:
         )
 
 
-def prequential(
-    model: NaiveBayes, data: Instances | Stream, window: int = 1000
-) -> OnlineEvaluation:
+def prequential(model: NaiveBayes, data: Rows, window: int = 1000) -> OnlineEvaluation:
     """Predict each row, then learn it. This trains the model, and builds it if need be.
 
     A row without a class is predicted, but neither scored nor learned.
@@ -183,5 +183,5 @@ def prequential(
             probabilities=probabilities, actual=actual, weights=data.weights, fold=fold
         )
     run = Prequential(model, data.header, window)
-    learn_stream(model.learner, data, run.step)
+    learn_stream(data, run.step, model)
     return run.result()

@@ -23,7 +23,7 @@ NOT_TEXT = {
     b"PK\x03\x04": "a spreadsheet or a zip archive. Save it as CSV, or unpack it",
     b"\xd0\xcf\x11\xe0": "a spreadsheet. Save it as CSV",
     b"\xfd7zXZ": "compressed with xz. Unpack it, or use gzip",
-    b"PAR1\x15": "a Parquet file. Read it into a data frame, and use Instances.from_frame",
+    b"PAR1\x15": "a Parquet file. Read it with load_parquet",
 }
 _COMPRESSED_BYTES = 1 << 17
 

@@ -137,14 +137,6 @@ class Source:
             self.close()
             raise
 
-    @contextmanager
-    def naming_errors(self) -> Iterator[None]:
-        """Add the file's name to any `DataError` that the body raises."""
-        try:
-            yield
-        except DataError as error:
-            raise DataError(f"{self.name}: {error}") from None
-
     def error(self, line: int, problem: object) -> DataError:
         """Make the error for a problem at one line."""
         return DataError(f"{self.name}:{line}: {problem}")

@@ -7,10 +7,10 @@ import attrs
 import numpy as np
 
 from nbframe.arrays import Array, Floats
-from nbframe.classifier.binding import labels_of
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Attribute, Header, Instances
 from nbframe.data.from_arrays import encode_labels
+from nbframe.data.label_index import labels_of
 from nbframe.data.values import is_missing, label_text
 from nbframe.errors import DataError, shown
 from nbframe.estimators.discrete import DiscreteEstimator
@@ -149,9 +149,10 @@ def like_training(model: NaiveBayes, data: Instances, gaps: Iterable[int] = ()) 
     """Read 0 and 1 as bools where training had bools, and the columns in `gaps` as missing."""
     columns = dict.fromkeys(gaps, np.broadcast_to(np.nan, len(data)))
     changed = {position: Attribute(data.header.names[position]) for position in columns}
-    for name, labels in model.learner.schema.labels.items():
-        position = data.header.positions.get(name, -1)
-        if position >= 0 and len(labels) == 2 and tuple(labels) == BOOL_LABELS:
+    header = model.header
+    for attribute in map(header.attribute, header.positions_of("nominal")):
+        position = data.header.positions.get(name := attribute.name, -1)
+        if position >= 0 and attribute.labels == BOOL_LABELS:
             values = data.column(position)
             numeric = data.header.attributes[position].kind == "numeric"
             if numeric and np.isin(values[values == values], (0, 1)).all():

@@ -7,8 +7,6 @@ from typing import Any
 
 import attrs
 
-from nbframe.classifier.building import needs_table
-from nbframe.classifier.merging import require_mergeable
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Header, Instances
 from nbframe.errors import DataError
@@ -37,7 +35,7 @@ def train(
     start = (
         copy.deepcopy(model) if model.is_built else _built(model, parts, class_attribute, reading)
     )
-    require_mergeable(start.learner, "training by partitions", "merge")
+    start.check_mergeable("training by partitions")
     shipped = delayed(start.blank(), traverse=False)
     shards = [delayed(_learned)(shipped, part, reading) for part in parts]
     while len(shards) > 1:
@@ -86,14 +84,13 @@ def _built(
     for part in parts:
         if len(sample := delayed(_sample)(part, class_attribute, reading).compute()):
             break
-    if needs_table(model.options, sample.header):
+    if model.options.needs_all_rows(sample.header):
         raise DataError(
             "learned attribute weights, and estimators with for_column(), need all rows at once. "
             "Build the model on some of the rows, then train it on the others."
         )
-    model.options.check_names(sample.header, complete=True)
     model.warn_about(sample)
-    return model.unbuilt().build_classifier(sample.header)
+    return model.unbuilt().build_classifier(sample[:0])
 
 
 def _sample(part: Any, class_attribute: str | int, reading: dict[str, Any]) -> Instances:
@@ -105,13 +102,13 @@ def _sample(part: Any, class_attribute: str | int, reading: dict[str, Any]) -> I
 
 
 def _learned(blank: NaiveBayes, part: Any, reading: dict[str, Any]) -> NaiveBayes:
-    model, name = copy.deepcopy(blank), blank.learner.schema.class_name
+    model, name = copy.deepcopy(blank), blank.class_name
     if not isinstance(part, str):
         data = Instances.from_frame(part, name)
         # An empty partition may declare Dask's stand-in for unknown categories.
         return model.declare(data.header).update_classifier(data) if len(data) else model
     with stream_data(part, name, header=model.header, **reading) as stream:
-        return model.update_classifier(stream).declare(stream.header)
+        return model.update_classifier(stream).declare(*stream.headers)
 
 
 def _merged(first: NaiveBayes, *others: NaiveBayes) -> NaiveBayes:

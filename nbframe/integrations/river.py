@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from nbframe.arrays import Array, Floats
+from nbframe.arrays import Array, Floats, known_values
+from nbframe.classifier.features.data_warnings import SPARSE_COUNTS
 from nbframe.classifier.naive_bayes import NaiveBayes
-from nbframe.classifier.suspicions import SPARSE_COUNTS
 from nbframe.data import Attribute, Header, Instances
 from nbframe.data.from_arrays import checked_weights
 from nbframe.data.values import is_missing, is_prose
 from nbframe.errors import warn
+from nbframe.estimators.multinomial import MultinomialEstimator
 from nbframe.estimators.normal import NormalEstimator
-from nbframe.estimators.tables.batches import known_values
 from nbframe.integrations import needing
 from nbframe.integrations.adapter import (
     BOOL_LABELS,
@@ -184,12 +184,19 @@ class _State:
             return data
         header = Header(header.relation, [*header.attributes, *absent], None)
         width = len(header.attributes)
-        if data.is_sparse and not any(t.learns_zeros for t in self.model.learner.matrix.tables):
+        if data.is_sparse and self._skips_zeros():
             # In a bag of words, 0 is the same as missing, and takes no room.
             stored = matrix.data, matrix.indices, matrix.indptr
             return Instances(header, type(matrix)(stored, (len(data), width)), data.columns)
         gaps = dict.fromkeys(range(width - len(absent), width), np.full(len(data), np.nan))
         return Instances(header, matrix, data.columns | gaps)
+
+    def _skips_zeros(self) -> bool:
+        options = self.model.options
+        chosen = [options.numeric, *options.estimators.values()]
+        return all(isinstance(each, MultinomialEstimator) for each in chosen) and all(
+            each.kind == "numeric" for each in self.model.header.attributes[1:]
+        )
 
 
 def _declared(attribute: Attribute) -> tuple[str, ...]:

@@ -78,7 +78,7 @@ class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ig
         every = np.unique(np.concatenate(known))
         if len(every) > len(met):
             codes = every.searchsorted(met)[codes.astype(np.intp)]
-        name = model.learner.schema.class_name if model.is_built else "class"
+        name = model.class_name if model.is_built else "class"
         while name in data.header.positions:
             name += "_"
         target = Attribute(name, "nominal", map(labels.admit, every))

@@ -7,16 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from nbframe.arrays import Array, Floats, Indexes
-from nbframe.classifier.binding import bind
+from nbframe.arrays import Array, Floats, Indexes, ignore_float_errors, known_values
 from nbframe.classifier.naive_bayes import NaiveBayes
-from nbframe.classifier.scoring import quietly
 from nbframe.data import Instances
+from nbframe.data.label_index import actual_classes
 from nbframe.errors import DataError, shown, suggestion
 from nbframe.estimators.base import Estimator
 from nbframe.estimators.support import outside
-from nbframe.estimators.tables.batches import known_values
-from nbframe.evaluation.holdout import actual_classes, in_memory
+from nbframe.evaluation.holdout import in_memory
 from nbframe.evaluation.metrics import ratio
 from nbframe.report.canvas import (
     INK,
@@ -86,11 +84,8 @@ def _sample_of(model: NaiveBayes, name: str, data: Instances) -> _Sample:
     """Return a sample of the attribute's known values, encoded as in the model."""
     if len(data) > _MOST_ROWS:
         data = data[np.sort(np.random.default_rng(0).choice(len(data), _MOST_ROWS, replace=False))]
-    with model.learner as learner:
-        table, place = learner.matrix.places[name]
-        part = bind(learner.schema, [learner.matrix.tables[table]], data)[0].parts[0]
-    values = part.read(slice(place, place + 1))[0]
-    classes = actual_classes(data, learner.schema.class_name, model.classes)[0]
+    values = model.evidence_for(data).values(name)
+    classes = actual_classes(data, model.class_name, model.classes)[0]
     kept = (classes >= 0) & (classes < len(model.classes)) & (data.weights > 0)
     if (known := known_values(values)) is not None:
         kept &= known
@@ -104,7 +99,7 @@ def _common_words(cell: Estimator, texts: Array) -> list[str]:
     return [word for word, _ in counts.most_common(_MOST_TEXTS)]
 
 
-@quietly
+@ignore_float_errors
 def _probabilities_and_contrast(cells: list[Estimator], values: Array) -> tuple[Floats, Floats]:
     """Return the probabilities, classes by values, and each one's distance from the class mean."""
     fitted = np.exp([cell.log_probabilities(values) for cell in cells])

@@ -8,8 +8,9 @@ from importlib.resources import files
 
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Instances
+from nbframe.data.label_index import actual_classes
 from nbframe.errors import DataError, DataWarning
-from nbframe.evaluation.holdout import actual_classes, in_memory
+from nbframe.evaluation.holdout import in_memory
 from nbframe.evaluation.metrics import Evaluation
 from nbframe.evaluation.online import OnlineEvaluation
 from nbframe.formats.atomic import replacing
@@ -19,7 +20,6 @@ from nbframe.report.findings import (
     Mistake,
     confident_mistakes,
     is_cross_validation,
-    ranked_attributes,
 )
 from nbframe.report.plots import (
     bar_lengths,
@@ -54,7 +54,7 @@ def save_report(
     """
     data = in_memory(data, model)
     top_predictions(evaluation)
-    actual = actual_classes(data, model.learner.schema.class_name, evaluation.classes)[0]
+    actual = actual_classes(data, model.class_name, evaluation.classes)[0]
     counted = data.weights > 0
     rows = evaluation.actual
     if rows is None or len(rows) != len(data) or (actual != rows)[counted].any():
@@ -81,9 +81,7 @@ def _page(evaluation: Evaluation, model: NaiveBayes, data: Instances) -> Iterato
     yield f"</head><body><h1>{title}</h1>"
     yield from _summary_section(evaluation, model, data)
     yield from _predictions_section(evaluation)
-    yield from _attributes_section(
-        evaluation, model, data, online or is_cross_validation(evaluation)
-    )
+    yield from _attributes_section(model, data, online or is_cross_validation(evaluation))
     if not online:  # The model has changed since it predicted each row.
         yield from _mistakes_section(evaluation, model, data)
     yield "</body></html>\n"
@@ -159,10 +157,8 @@ def _predictions_section(evaluation: Evaluation) -> Iterator[str]:
         yield _cards([confusion, by_class], "cards uneven" if narrow else "wide") + _cards(curves)
 
 
-def _attributes_section(
-    evaluation: Evaluation, model: NaiveBayes, data: Instances, learned: bool
-) -> Iterator[str]:
-    ranked = ranked_attributes(evaluation, model, data, learned)
+def _attributes_section(model: NaiveBayes, data: Instances, learned: bool) -> Iterator[str]:
+    ranked = model.rank_attributes(data, learned)
     if not ranked:
         return
     weights = model.attribute_weights

@@ -9,7 +9,7 @@ from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from nbframe.arrays import Floats
-from nbframe.classifier.explanation import Explanation
+from nbframe.classifier.features.explanation import Explanation
 from nbframe.errors import DataError
 from nbframe.evaluation.metrics import Evaluation, ratio
 from nbframe.evaluation.online import OnlineEvaluation

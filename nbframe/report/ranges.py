@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from nbframe.arrays import Floats
-from nbframe.classifier.scoring import quietly
+from nbframe.arrays import Floats, ignore_float_errors
 from nbframe.errors import DataError
 from nbframe.estimators.base import Estimator
 from nbframe.estimators.support import LARGEST, Support, outside
@@ -87,7 +86,7 @@ def fitted_range(cells: list[Estimator]) -> tuple[float, float]:
     return _with_margin(high, high)  # The curve jumps at one point, so there is no range.
 
 
-@quietly
+@ignore_float_errors
 def _varying_range(cell: Estimator, points: Floats) -> tuple[float, float, float] | None:
     """Return the start, peak and end of the range where a curve varies; None if it is flat."""
     try:

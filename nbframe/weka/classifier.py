@@ -8,14 +8,13 @@ import numpy as np
 
 from nbframe.arrays import Floats
 from nbframe.classifier import naive_bayes as core
-from nbframe.classifier.building import needs_table
-from nbframe.classifier.evidence import Evidence
-from nbframe.classifier.explanation import Explanation
-from nbframe.classifier.inputs import Row, Rows
+from nbframe.classifier.encoding.inputs import Row, Rows
+from nbframe.classifier.features.evidence import Evidence
+from nbframe.classifier.features.explanation import Explanation
 from nbframe.data import Attribute, Header, Instances, Stream
 from nbframe.errors import DataError, listed, shown
 from nbframe.estimators.registry import EstimatorSpec
-from nbframe.estimators.tables.counts import NEGLIGIBLE
+from nbframe.estimators.statistics.counts import NEGLIGIBLE
 from nbframe.weka.discrete import DiscreteEstimator, DiscretizedEstimator
 from nbframe.weka.kernel import KernelEstimator
 from nbframe.weka.normal import NormalEstimator
@@ -63,12 +62,12 @@ class NaiveBayes(core.NaiveBayes):
         self.kernel, self.discretize = bool(kernel), bool(discretize)
         self._read_columns = False
 
-    def build_classifier(self, data: Instances | Stream | Header) -> Self:
+    def build_classifier(self, data: Rows | Header) -> Self:
         header = getattr(data, "header", data)
         if not isinstance(header, Header):
             return super().build_classifier(data)
         self._check_kinds(header.attributes, header.class_attribute, has_rows=data is not header)
-        reads_columns = needs_table(self.options, header)
+        reads_columns = self.options.needs_all_rows(header)
         if reads_columns and isinstance(data, Stream):
             data = data.read()
         if reads_columns and isinstance(data, Instances):
@@ -117,7 +116,7 @@ class NaiveBayes(core.NaiveBayes):
 
     def explain(self, row: Row) -> Explanation:
         """Split a prediction into log terms. One is -inf where a class's product underflows."""
-        with self.learner, np.errstate(divide="ignore"):
+        with self.lock, np.errstate(divide="ignore"):
             evidence = self.evidence_for(row)
             prior, terms = np.log(evidence.prior), dict(_log_terms(evidence))
             return attrs.evolve(super().explain(row), prior=prior, evidence=terms)

@@ -8,7 +8,8 @@ from nbframe.arrays import Array, Floats, Indexes
 from nbframe.data import Attribute
 from nbframe.errors import EstimatorError
 from nbframe.estimators.cuts import bin_names, cut_points
-from nbframe.estimators.tables.counts import NEGLIGIBLE, added
+from nbframe.estimators.statistics.counts import NEGLIGIBLE
+from nbframe.estimators.statistics.unlearning import add_checked
 from nbframe.weka.base import WekaEstimator, sum_in_order
 
 
@@ -66,7 +67,7 @@ class DiscreteEstimator(WekaEstimator):
     def merge(self, other: Self) -> None:
         self._grow(len(other.counts))
         change = np.pad(other.counts - other.start, (0, len(self.counts) - len(other.counts)))
-        self._set_learned_counts(added(self.counts - self.start, change, 0))
+        self._set_learned_counts(add_checked(self.counts - self.start, change, 0))
 
     def scale(self, factor: float) -> None:
         self._set_learned_counts((self.counts - self.start) * factor)

@@ -8,8 +8,8 @@ import numpy as np
 
 from nbframe.arrays import Floats, Indexes
 from nbframe.data import Instances
+from nbframe.data.label_index import actual_classes
 from nbframe.errors import DataError, listed, shown
-from nbframe.evaluation.holdout import actual_classes
 from nbframe.evaluation.metrics import confusion, ranked_counts, ratio, roc_area
 from nbframe.weka.classifier import NaiveBayes
 
@@ -26,7 +26,7 @@ class Predictions(NamedTuple):
     @classmethod
     def of(cls, model: NaiveBayes, test: Instances, train: Instances | None) -> "Predictions":
         """Predict the test rows. The training rows of a loaded model are unknown."""
-        classes, name = model.classes, model.learner.schema.class_name
+        classes, name = model.classes, model.class_name
         actual, unseen = actual_classes(test, name, classes)
         if unseen:
             raise DataError(

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from nbframe.arrays import Array, Floats
-from nbframe.estimators.tables.counts import added
+from nbframe.estimators.statistics.unlearning import add_checked
 from nbframe.weka.base import RoundingEstimator, normal_mass, sum_in_order
 from nbframe.weka.kernel_sums import Kernels
 
@@ -68,7 +68,7 @@ class KernelEstimator(RoundingEstimator):
         own, change = np.zeros((2, len(centres)))
         own[centres.searchsorted(self.centres)] = self.weights
         change[centres.searchsorted(other.centres)] = other.weights
-        weights = added(own, change, 0)
+        weights = add_checked(own, change, 0)
         self.centres, self.weights = centres[weights > 0], weights[weights > 0]
         self.weight = float(weights.sum())
 

@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from nbframe.arrays import Array, Floats
-from nbframe.estimators.tables.counts import added
+from nbframe.estimators.statistics.unlearning import add_checked
 from nbframe.weka.base import RoundingEstimator, normal_mass, running_sums
 
 
@@ -19,6 +19,8 @@ class NormalEstimator(RoundingEstimator):
     >>> heat.mean, heat.deviation, round(heat.get_probability(20.3), 4)
     (20.0, 2.0, 0.1974)
     """
+
+    waived_rules = ("far from zero",)  # Weka keeps raw sums, which lose the variance there.
 
     def __init__(self, precision: float | None = None) -> None:
         super().__init__(precision)
@@ -56,7 +58,7 @@ class NormalEstimator(RoundingEstimator):
 
     def merge(self, other: Self) -> None:
         self.require_same_precision(other)
-        weight = added(np.array([self.weight]), np.array([other.weight]), 0)
+        weight = add_checked(np.array([self.weight]), np.array([other.weight]), 0)
         sums = np.array([[self.total + other.total], [self.squares + other.squares]])
         self.spread = 0.0
         self._store_sums(weight, *(sums if weight[0] else np.zeros((2, 1))))

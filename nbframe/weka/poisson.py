@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 
 from nbframe.arrays import Array, Floats
-from nbframe.estimators.tables.counts import added
+from nbframe.estimators.statistics.unlearning import add_checked
 from nbframe.weka.base import WekaEstimator, sum_in_order
 
 
@@ -38,7 +38,7 @@ class PoissonEstimator(WekaEstimator):
 
     def merge(self, other: Self) -> None:
         own, change = (np.array([each.weight, each.total]) for each in (self, other))
-        self.weight, self.total = added(own, change, 0).tolist()
+        self.weight, self.total = add_checked(own, change, 0).tolist()
 
     def scale(self, factor: float) -> None:
         self.weight *= factor

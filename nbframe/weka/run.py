@@ -8,11 +8,11 @@ from typing import TypeVar
 import attrs
 import numpy as np
 
-from nbframe.classifier.model_file import load_model
+from nbframe.classifier.naive_bayes import load_model
 from nbframe.data import Header, Instances
-from nbframe.errors import DataError, shown
+from nbframe.data.label_index import actual_classes
+from nbframe.errors import ClassChoiceError, DataError, shown
 from nbframe.evaluation.folds import shuffled, stratified_folds
-from nbframe.evaluation.holdout import actual_classes
 from nbframe.formats.any_format import load_data
 from nbframe.weka.classifier import NaiveBayes
 from nbframe.weka.digits import rounded_text
@@ -137,9 +137,8 @@ class WekaRun:
             raise DataError(f"-c must be a position from 1, first or last, not {shown(given)}.")
         try:
             return load_data(path, int(given) - 1)
-        except DataError as error:
-            if "at position" in str(error):
-                error.add_note(f"(-c is {given}, but positions in this message count from 0.)")
+        except ClassChoiceError as error:
+            error.add_note(f"(-c is {given}, but positions in messages count from 0.)")
             raise
 
     def _built(self, data: Instances | Header) -> NaiveBayes:
@@ -166,7 +165,7 @@ class WekaRun:
             return "test split", [self._train_and_predict(data[order[:size]], data[order[size:]])]
         if self.no_cv:
             return None
-        actual, _ = actual_classes(data, model.learner.schema.class_name, model.classes)
+        actual, _ = actual_classes(data, model.class_name, model.classes)
         return "folds", [
             self._train_and_predict(data[np.delete(np.arange(len(data)), rows)], data[rows])
             for rows in stratified_folds(actual, self.folds or 10, self.seed)

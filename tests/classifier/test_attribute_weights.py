@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 import nbframe as nb
-from nbframe.classifier import weights
+from nbframe.classifier.features import attribute_weights as weights
 from tests.paths import SAMPLES
 
 table = nb.Instances.from_arrays

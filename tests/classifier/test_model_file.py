@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import nbframe as nb
-from nbframe.estimators.state import decode, encode, same_state
+from nbframe.estimators.serialization import decode, encode, same_state
 from tests.making import HEADER, Exponential, mixed
 
 SAVED = Path(__file__).parent / "saved_models"

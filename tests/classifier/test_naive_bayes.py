@@ -278,10 +278,10 @@ def test_wide_sparse_data_stays_sparse():
         (lambda m, d: m.update_classifier({**d[0], "wind": 1}), "Did you mean 'windy'"),
         (
             lambda m, d: m.classify_instance({**d[0], "humidity": "damp"}),
-            "'damp', which is no number",
+            "'damp', which is not a number",
         ),
         (lambda m, d: m.classify_instance({**d[0], "humidity": np.inf}), "'humidity' is inf"),
-        (lambda m, d: m.classify_instance({**d[0], "windy": []}), "no label"),
+        (lambda m, d: m.classify_instance({**d[0], "windy": []}), "not a label"),
         (lambda m, d: m.update_classifier(d[0], weight=-1), "weight is -1"),
         (lambda m, d: m.update_classifier(dict(d[0]), weight=np.nan), "weight is nan"),
         (lambda m, d: m.update_classifier(dict(d[0]), weight=None), "weight is None"),

@@ -81,8 +81,7 @@ def assert_same_model(path, expected, data):
 
 
 def rows_learned(path):
-    with nb.load_model(path).learner as learner:
-        return learner.matrix.class_table.class_weights().sum()
+    return nb.load_model(path).class_distribution.weight
 
 
 def numbered_rows(count):

@@ -10,7 +10,7 @@ from scipy.special import logsumexp
 from sklearn import naive_bayes
 
 import nbframe as nb
-from nbframe.estimators.tables.histogram import Histogram
+from nbframe.estimators.statistics.histogram import ValueCounts
 from tests.making import numbers
 
 RANDOM = np.random.default_rng(0)
@@ -146,10 +146,10 @@ def test_the_grid_does_not_depend_on_order_or_shards(numeric):
 
 @pytest.mark.parametrize(("count", "bits"), [(8, 0), (9, 1), (16, 1), (17, 2)])
 def test_the_fewest_bits_are_dropped(count, bits):
-    histogram = Histogram(limit=8)
-    histogram.counts = np.zeros((1, 0))
+    histogram = ValueCounts(0, lambda values: values, limit=8)
+    histogram.resize(1)
 
-    histogram.add(1 + np.arange(count) * 2.0**-52, np.zeros(count, int), np.ones(count), 0)
+    histogram.learn(1 + np.arange(count) * 2.0**-52, np.zeros(count, int), np.ones(count))
 
     assert histogram.bits == bits
 

@@ -7,9 +7,6 @@ import pytest
 from scipy import special
 
 import nbframe as nb
-from nbframe.estimators.exponential import ExponentialTable
-from nbframe.estimators.mdl import MDLTable
-from nbframe.estimators.multinomial import MultinomialTable
 from nbframe.estimators.registry import BUILT_IN
 from tests import making
 
@@ -76,7 +73,13 @@ SETTINGS = ["binned(width=0.5)", "binned(edges=[0, 2])", "multinomial(complement
 @pytest.mark.parametrize("name", [*sorted(BUILT_IN.keys() - {"binned"}), *SETTINGS])
 def test_built_ins_pass_with_nothing_left_out(name):
     skipped = nb.check_estimator(name).skipped
-    assert skipped.keys() <= {"renumber moves the labels", "the density sums or integrates to 1"}
+    depend_on_the_support = {
+        "renumber moves the labels",
+        "the density sums or integrates to 1",
+        "the ends of the support work",
+        "values far from zero work",
+    }
+    assert skipped.keys() <= depend_on_the_support
 
 
 @pytest.mark.parametrize(
@@ -128,6 +131,7 @@ DENSITIES = {
 def test_hard_densities_pass_and_fail_when_one_percent_off(name):
     class Fixed(Exponential):
         support, factor = DENSITIES[name][0], 1.0
+        waived_rules = ("ends",) if name == "arcsine" else ()  # It is infinite at both.
 
         def get_probability(self, value):
             return self.factor * DENSITIES[name][1](value)
@@ -248,11 +252,10 @@ class Forgetful(Exponential):
 
 
 class Curved(nb.ExponentialEstimator):
-    normalized = False
+    normalized, shortcut = False, "line"
 
-    class table_class(ExponentialTable):
-        def log_density(self, statistic, slope, offset):
-            return slope * statistic**2 + offset
+    def log_density(self, x, slope, offset):
+        return slope * x**2 + offset
 
 
 BROKEN = [
@@ -269,7 +272,7 @@ BROKEN = [
     (Stale, "asking", "cached"),
     (UnweightedArrays, "array and scalar", "add_values"),
     (WrongLogs, "array and scalar", "log_probabilities"),
-    (Curved, "array and scalar", "log_sums"),
+    (Curved, "array and scalar", "shortcut"),
     (HalfMerged, "merge", "two parts"),
     (Aliased(4), "merge", "learns more"),
     (HalfScaled, "scale", "scale(0.25)"),
@@ -294,12 +297,10 @@ def test_every_failed_rule_is_named():
     assert list(failed_rules(Worse)) == ["weights count as copies", "merge equals the whole"]
 
 
-@pytest.mark.parametrize(
-    ("base", "table"), [(nb.MDLEstimator, MDLTable), (nb.MultinomialEstimator, MultinomialTable)]
-)
-def test_faults_show_in_estimators_that_give_1_on_their_own(base, table):
+@pytest.mark.parametrize("base", [nb.MDLEstimator, nb.MultinomialEstimator])
+def test_faults_show_in_estimators_that_give_1_on_their_own(base):
     class Unmerged(base):
-        class table_class(table):
+        class statistics(base.statistics):
             def merge(self, other, pairing):
                 pass
 

@@ -284,7 +284,7 @@ def test_names_with_settings_and_modules(tmp_path, monkeypatch):
         ("binned(width=open('x'))", "literals"),
         ("binned(wide=1)", "wide"),
         ("no_such_module:Thing", "cannot be imported"),
-        ("math:sin", "is no estimator"),
+        ("math:sin", "is not an estimator"),
         (nb.Estimator, "must write add_value and get_probability"),
         ("words", "'a' is numeric, which WordsEstimator cannot learn"),
         ("discrete", r"binned\(width=1\)"),
@@ -322,12 +322,11 @@ def test_a_subclass_with_fields_of_its_own_is_never_merged_without_them():
     random, classes = np.random.default_rng(0), np.arange(4000) % 2
     data = numbers(random.normal(size=4000) * (random.random(4000) < 0.1 + 0.8 * classes), classes)
     model = nb.NaiveBayes(numeric=ZeroInflated).build_classifier(data[:50])
-    forgetful = nb.NaiveBayes(numeric=ZeroInflated, half_life=5).build_classifier(data[:50])
 
     for act in (
         lambda: model.merge(model),
         lambda: model.unlearn(data[0]),
-        lambda: forgetful.update_classifier(data),
+        lambda: nb.NaiveBayes(numeric=ZeroInflated, half_life=5).build_classifier(data.header),
     ):
         with pytest.raises(nb.EstimatorError, match="fields of its own"):
             act()

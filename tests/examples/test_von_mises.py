@@ -12,7 +12,8 @@ import nbframe as nb
 from nbframe.estimators.registry import registered_names
 
 assert "von_mises" in registered_names()
-assert len(nb.check_estimator("von_mises(period=24)").skipped) == 1
+skipped = nb.check_estimator("von_mises(period=24)").skipped
+assert set(skipped) == {"renumber moves the labels", "values far from zero work"}
 winds = nb.Instances.from_arrays([[350], [10], [355], [150], [200], [190]], list("nnnsss"))
 model = nb.NaiveBayes(numeric="von_mises").build_classifier(winds)
 model.save("winds.json")

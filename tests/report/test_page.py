@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 
 import nbframe as nb
-from nbframe.classifier import weights
+from nbframe.classifier.features import attribute_weights as weights
 from nbframe.report import save_report
 from nbframe.report.canvas import COLOURS
 from tests.report.samples import ODD_TEXTS, blobs, built, odd_table, sample

@@ -74,16 +74,17 @@ def test_counts_without_laplace():
 
 
 DENSITY, RENUMBERING = "the density sums or integrates to 1", "renumber moves the labels"
+ENDS, FAR = "the ends of the support work", "values far from zero work"
 
 
 @pytest.mark.parametrize(
     ("name", "skipped"),
     [
-        ("normal", {DENSITY, RENUMBERING}),
-        ("kernel", {DENSITY, RENUMBERING}),
-        ("discretized", {DENSITY, RENUMBERING}),
-        ("poisson", {RENUMBERING}),
-        ("discrete", set()),
+        ("normal", {DENSITY, RENUMBERING, ENDS, FAR}),
+        ("kernel", {DENSITY, RENUMBERING, ENDS}),
+        ("discretized", {DENSITY, RENUMBERING, ENDS}),
+        ("poisson", {RENUMBERING, FAR}),
+        ("discrete", {FAR}),
     ],
 )
 def test_registered_estimators_keep_every_rule_that_applies(name, skipped):

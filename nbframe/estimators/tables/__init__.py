@@ -1,1 +1,1 @@
-"""Tables: the cells of all the attributes that share an estimator, and the work on them."""
+"""Internal: how the classifier reaches the cells of many attributes and classes at once."""

@@ -7,7 +7,7 @@ import json
 from pathlib import Path
 
 import nbframe as nb
-from nbframe.classifier.model_file import VERSION
+from nbframe.classifier.features.model_file import VERSION
 from tests.making import NUMERIC, FullExponential, mixed
 
 FOLDER = Path(__file__).parent

@@ -1,0 +1,160 @@
+"""Encoding a table for a model: attributes are matched by name, and labels by text."""
+
+from typing import Any
+
+import numpy as np
+
+from nbframe.arrays import Array, Floats, Mask
+from nbframe.classifier.encoding.checks import check_values, to_number
+from nbframe.classifier.encoding.encoded import Columns, DenseColumns, EncodedRows, SparseColumns
+from nbframe.classifier.schema import NewLabel, Schema
+from nbframe.data import Attribute, Instances
+from nbframe.data.instances import dense_table, recode
+from nbframe.data.label_index import Labels, labels_of
+from nbframe.data.values import label_text
+from nbframe.errors import DataError, RowError, listed, shown, suggestion, warn
+from nbframe.estimators.tables.table import Table
+
+_BOOLS = {"false": 0, "true": 1}  # As a data frame's bools are labelled.
+
+
+def encode_table(
+    schema: Schema, tables: list[Table], data: Instances, weight: float | None = None
+) -> tuple[EncodedRows, list[NewLabel]]:
+    """Encode and check a table, for learning at a `weight` or else for prediction.
+
+    Nothing is changed. New labels get the indexes that they will have once they are added.
+    """
+    encoder = _TableEncoder(schema, data, weight)
+    columns = [encoder.columns(table) for table in tables]
+    rows = EncodedRows(columns, encoder.classes, encoder.weights)
+    check_values(tables, rows, data, learning=weight is not None)
+    return rows, sorted(encoder.new_labels, key=lambda new: new.row)
+
+
+def in_terms_of(schema: Schema, data: Instances) -> Instances:
+    """Give a table the schema's header. The schema must know all its labels."""
+    encoder, header, columns = _TableEncoder(schema, data, None), schema.header, {}
+    for position, wanted in enumerate(header.attributes):
+        if wanted.name in schema.ignore:  # The table may lack it, or hold anything in it.
+            columns[position] = np.full(len(data), None if wanted.holds_objects else np.nan)
+        elif not isinstance(source := encoder.source(wanted), int):
+            columns[position] = source
+    if data.is_sparse and data.header.names == header.names:
+        return Instances(header, data.matrix, data.columns | columns, data.weights)
+    every = [columns[j] if j in columns else data.column(n) for j, n in enumerate(header.names)]
+    return dense_table(header, every, len(data), data.weights)
+
+
+class _TableEncoder:
+    def __init__(self, schema: Schema, data: Instances, weight: float | None) -> None:
+        self.schema, self.data = schema, data
+        self.weights = data.weights if weight in (None, 1) else data.weights * weight
+        self.new_labels: list[NewLabel] = []
+        self.learning = weight is not None
+        self.classes = np.broadcast_to(-1, len(data))
+        if self.learning:
+            name = schema.class_name
+            labels, codes = labels_of(data, self._position(name))
+            self.learned: Mask = (codes == codes) & (self.weights > 0)
+            self.classes = np.fmax(self._recoded(name, labels, codes), -1).astype(np.intp)
+            # Until a row with weight has brought a class in, weightless rows do not have it.
+            for index, new in enumerate(self.new_labels, len(schema.classes)):
+                earlier = self.classes[: new.row]
+                earlier[earlier == index] = -1
+
+    def columns(self, table: Table) -> Columns:
+        data, sources = self.data, table.positions.copy()
+        end = sources[-1] + 1
+        if data.header.attributes[:end] == self.schema.declared[:end]:
+            # With the model's own header, the attributes need not be matched one by one.
+            places = sources.searchsorted(list(data.columns)).clip(0, len(sources) - 1).tolist()
+            apart = {j: data.columns[sources[j]] for j in places if sources[j] in data.columns}
+        else:
+            found = [self.source(attribute) for attribute in table.attributes]
+            apart = {j: each for j, each in enumerate(found) if not isinstance(each, int)}
+            sources[:] = [each if isinstance(each, int) else 0 for each in found]
+        if not data.is_sparse or table.attributes[0].kind == "string":
+            matrix = np.empty((len(data), 0)) if data.is_sparse else data.matrix
+            if not apart and (np.diff(sources) == 1).all():  # Neighbours are read without a copy.
+                return DenseColumns(matrix, range(sources[0], sources[-1] + 1))
+            return DenseColumns(
+                matrix, [apart.get(j, each) for j, each in enumerate(sources.tolist())]
+            )
+        from scipy import sparse
+
+        matrix = data.matrix
+        if apart:
+            sources[list(apart)] = matrix.shape[1] + np.arange(len(apart))
+            extra = [sparse.csc_array(each[:, None], dtype=np.float64) for each in apart.values()]
+            matrix = sparse.hstack([matrix, *extra], format="csr")
+        whole = np.array_equal(sources, np.arange(matrix.shape[1]))
+        return SparseColumns(matrix if whole else matrix[:, sources])
+
+    def _position(self, name: str) -> int:
+        header = self.data.header
+        if name not in header.positions:
+            spare = [other for other in header.names if other not in self.schema.attributes]
+            source = f"{self.data.origin.source}: " if self.data.origin else ""
+            near = suggestion(name, spare).replace("Did you mean", "Is it misspelt as")
+            raise DataError(
+                f"{source}the model needs the attribute {shown(name)}, which the data lacks."
+                + (near or f" The data has {listed(header.names)}.")
+            )
+        return header.positions[name]
+
+    def source(self, wanted: Attribute) -> int | Array:
+        """Return a column of the data's matrix that can be used as it is, or else the values."""
+        position = self._position(wanted.name)
+        given = self.data.header.attributes[position]
+        if given.kind == "relational":
+            raise DataError(f"attribute {shown(given.name)} is relational, but was {wanted.kind}.")
+        if wanted.kind == "nominal":
+            if given.kind != "nominal" or not _starts(
+                self.schema.labels[wanted.name], given.labels
+            ):
+                return self._recoded(wanted.name, *labels_of(self.data, position))
+        elif wanted.kind == "string":
+            if given.kind != "string":
+                labels, codes = labels_of(self.data, position)
+                return recode(codes, [label_text(label) for label in labels], None)
+        elif given.kind in ("nominal", "string"):
+            return self._numbers(wanted.name, *labels_of(self.data, position))
+        return self.data.columns.get(position, position)
+
+    def _recoded(self, name: str, labels: list[Any], codes: Floats) -> Floats:
+        known = self.schema.labels[name]
+        indexes = np.array([known[label] for label in labels], np.float64)
+        if np.array_equal(indexes, np.arange(len(labels))):
+            return codes
+        if self.learning and (unknown := np.isnan(indexes)).any():
+            rows = np.flatnonzero(self.learned & recode(codes, unknown, False))
+            met, first = np.unique(codes[rows].astype(np.intp), return_index=True)
+            met, first = met[first.argsort()], np.sort(first)
+            new: list[str] = []
+            indexes[met] = known.indexes_with([labels[code] for code in met], new)
+            # Two spellings may be one label. The earlier row brings it in.
+            first = first[np.unique(indexes[met], return_index=True)[1]]
+            self.new_labels += map(NewLabel, [name] * len(new), new, rows[first].tolist())
+        recoded = recode(codes, indexes)
+        if not self.learning and known and np.isnan(recoded).all() and (codes == codes).sum() > 1:
+            given = [labels[int(code)] for code in np.unique(codes[codes == codes])]
+            warn(
+                f"the model knows none of the labels of attribute {shown(name)}, so it gives no "
+                f"evidence. The data has {listed(given)}; the model has {listed(known)}."
+            )
+        return recoded
+
+    def _numbers(self, name: str, labels: list[Any], codes: Floats) -> Floats:
+        numbers = np.full(len(labels), np.nan)
+        for code in np.unique(codes[codes == codes]).astype(np.intp):
+            try:
+                numbers[code] = to_number(name, _BOOLS.get(labels[code], labels[code]))
+            except DataError as error:
+                row = int(np.argmax(codes == code))
+                raise RowError(f"{self.data.place(row)}: {error}", row) from None
+        return recode(codes, numbers)
+
+
+def _starts(known: Labels, labels: tuple[str, ...]) -> bool:
+    return len(labels) <= len(known) and all(map(str.__eq__, labels, known))

@@ -1,0 +1,59 @@
+"""A model's matrix as a table of text."""
+
+from itertools import islice
+
+from nbframe.arrays import ignore_float_errors
+from nbframe.classifier.learning.auto_half_life import HALF_LIVES
+from nbframe.classifier.state import ModelState
+from nbframe.text import aligned, counted, html_table, value_text
+
+
+def text(state: ModelState, most: int | None) -> str:
+    """Return the title and the matrix, with at `most` this many attributes and labels."""
+    with state.lock:
+        return f"{title(state)}\n\n{aligned(_matrix_rows(state, most))}"
+
+
+def html(state: ModelState, most: int | None) -> str:
+    """Return the same as an HTML table."""
+    with state.lock:
+        heading, *rows = _matrix_rows(state, most)
+        return html_table([[title(state), *heading[1:]], *rows])
+
+
+def title(state: ModelState) -> str:
+    """Say what the model predicts, and from how many attributes and rows."""
+    with state.lock:
+        matrix, options = state.matrix, state.options
+        rows = value_text(matrix.class_table.class_weights.sum())
+        line = f"Naive Bayes for class {state.schema.class_name!r}: "
+        line += f"{counted(len(matrix.places), 'attribute')}, {rows} rows"
+        if options.half_life == "auto":
+            line += f", half-life auto (now {HALF_LIVES[state.memory.matrices.index(matrix)]:g})"
+        elif options.half_life:
+            line += f", half-life {options.half_life:g}"
+        return line + (f"; ignores {', '.join(options.ignore)}" if options.ignore else "")
+
+
+@ignore_float_errors
+def _matrix_rows(state: ModelState, most: int | None) -> list[list[str]]:
+    """List the prior, then each attribute's figures by class."""
+    matrix = state.matrix
+    weights = matrix.class_table.class_weights
+    rows = [["", *matrix.classes], ["prior", *map(value_text, matrix.class_table.shares(weights))]]
+    rows.append(["rows", *map(value_text, weights)])
+    for name in islice(matrix.places, most):
+        (table, attribute), labels = matrix.find(name), list(state.schema.labels.get(name, ()))
+        about = type(table.estimator).__name__
+        if (weight := state.attribute_weights.get(name)) is not None:
+            about += f", weight {weight:.3f}"
+        rows += [[], [f"{name} ({about})"]]
+        figures = table.describe(attribute)
+        for key, by_class in islice(figures.items(), most):
+            label = labels[key] if isinstance(key, int) and key < len(labels) else key
+            rows.append([f"  {value_text(label)}", *map(value_text, by_class)])
+        if most and len(figures) > most:
+            rows.append([f"  ... and {len(figures) - most} more"])
+    if most and len(matrix.places) > most:
+        rows += [[], [f"... and {len(matrix.places) - most} more attributes"]]
+    return rows

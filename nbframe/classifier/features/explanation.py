@@ -1,0 +1,103 @@
+"""Why a row got its class."""
+
+from typing import Any
+
+import attrs
+import numpy as np
+
+from nbframe.arrays import Array, Floats, ignore_float_errors
+from nbframe.classifier import scoring
+from nbframe.classifier.features.predicting import some_classes
+from nbframe.classifier.matrix import Matrix
+from nbframe.classifier.state import ModelState
+from nbframe.text import aligned, value_text
+
+
+@attrs.frozen(eq=False)
+class Explanation:
+    """Log terms by class: `prior`, and `evidence[name]` for each attribute in use.
+
+    Their sum is the log of the predicted distribution, up to the constant that normalises it.
+    """
+
+    classes: tuple[str, ...]
+    prior: Floats
+    evidence: dict[str, Floats]
+    values: dict[str, Any]
+    probabilities: Floats
+
+    @property
+    def prediction(self) -> str:
+        """The most probable class."""
+        return self.classes[self._top_two[0]]
+
+    @property
+    def runner_up(self) -> str:
+        """The second most probable class, or the only one."""
+        return self.classes[self._top_two[1]]
+
+    @property
+    def prior_log_odds(self) -> float:
+        """The prior's evidence for the prediction against the runner-up."""
+        return _log_odds(self.prior, *self._top_two)
+
+    def ranked(self) -> list[tuple[str, float]]:
+        """List each attribute's log odds for the prediction against the runner-up.
+
+        The largest come first, whichever class they favour.
+        """
+        top_two = self._top_two
+        odds = [(name, _log_odds(terms, *top_two)) for name, terms in self.evidence.items()]
+        return sorted(odds, key=lambda pair: -abs(pair[1]))
+
+    @property
+    def _top_two(self) -> tuple[int, int]:
+        first = int(self.probabilities.argmax())
+        # By the logs, since the losers' probabilities may all round to 0.
+        order = np.argsort(-sum(self.evidence.values(), self.prior), kind="stable").tolist()
+        return first, next((index for index in order if index != first), first)
+
+    def __str__(self) -> str:
+        rows = [
+            [name, value_text(self.values.get(name)), f"{odds:+.3f}"]
+            for name, odds in self.ranked()
+        ]
+        rows.append(["(prior)", "", f"{self.prior_log_odds:+.3f}"])
+        title = f"{self.prediction} ({self.probabilities.max():.1%}) against {self.runner_up}"
+        return f"{title}\n{aligned([['attribute', 'value', 'log odds'], *rows], left=2)}"
+
+
+def _log_odds(terms: Floats, first: int, second: int) -> float:
+    return 0.0 if terms[first] == terms[second] else float(terms[first] - terms[second])
+
+
+def explain(state: ModelState, row: dict[str, Any], probabilities: Floats) -> Explanation:
+    """Implement `NaiveBayes.explain`, given the row's predicted probabilities."""
+    classes = some_classes(tuple(state.schema.classes))
+    prior, evidence = _terms(state.matrix, state.encoder.values(row))
+    return Explanation(classes, prior, evidence, dict(row), probabilities)
+
+
+@ignore_float_errors
+def _terms(matrix: Matrix, values: list[Array]) -> tuple[Floats, dict[str, Floats]]:
+    """Split one row's scores into the prior's terms and each attribute's."""
+    weights = matrix.class_table.class_weights
+    present = scoring.classes_with_rows(weights)
+    with_rows = np.ones(len(weights), bool) if present is None else present
+    prior, by_table = scoring.log_prior(matrix, weights), []
+    for table, own, exponents in zip(matrix.tables, values, matrix.exponents, strict=True):
+        terms = table.log_terms(table.indexes, own)
+        best = terms[with_rows].max(axis=0)
+        # Terms are shown as the estimators gave them, unless their size would hide the others.
+        offsets = np.where(np.abs(best) < scoring.LARGEST_ACCURATE_SUM, best, 0.0) * exponents
+        relative = scoring.weighted_relative_terms(terms, exponents, matrix.floor, present)
+        by_table.append(relative + offsets)
+    total = sum((terms.sum(axis=1) for terms in by_table), np.zeros(len(weights)))
+    if (total + prior)[with_rows].max() == -np.inf:  # Every class is ruled out: the prior decides.
+        nothing = {name: np.zeros(len(weights)) for name in matrix.places}
+        return scoring.row_scores(matrix, values), nothing
+    if present is not None:
+        # Attributes say nothing about a class without rows, so its fixed share is its prior.
+        best_score = (total + prior)[present].max()
+        prior = np.where(present, prior, best_score + scoring.row_scores(matrix, values) - total)
+    return prior, {name: by_table[t][:, a] for name, (t, a) in matrix.places.items()}

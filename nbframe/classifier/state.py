@@ -1,0 +1,257 @@
+"""All that a built model has learned, with its lock and the rows that wait to be learned."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from nbframe.arrays import Floats
+from nbframe.classifier import layout, limits
+from nbframe.classifier.encoding.encoded import EncodedRows
+from nbframe.classifier.encoding.rows import RowEncoder
+from nbframe.classifier.encoding.tables import encode_table
+from nbframe.classifier.learning.memory import Memory
+from nbframe.classifier.learning.memory_choice import make_memory
+from nbframe.classifier.matrix import Matrix
+from nbframe.classifier.options import Options
+from nbframe.classifier.priors import fixed_priors
+from nbframe.classifier.schema import NewLabel, Schema, by_name
+from nbframe.data import Attribute, Header, Instances
+from nbframe.errors import DataError, shown
+from nbframe.estimators.base import Estimator, has_method
+from nbframe.estimators.tables.array_table import ArrayTable
+from nbframe.estimators.tables.table import Owner
+from nbframe.interrupts import uninterrupted
+
+_WAITING_VALUES = 1 << 15
+
+
+class ModelState(Owner):
+    """A schema and a matrix. Callers hold `lock`.
+
+    Single rows are checked at once, but wait to be learned together, which is several times
+    faster. Reading `matrix` or `memory` learns them first.
+    """
+
+    def __init__(
+        self, options: Options, header: Header, templates: Mapping[str, Estimator] | None = None
+    ) -> None:
+        self.options, self.schema = options, Schema(header, options.ignore)
+        self.lock = threading.RLock()
+        self.stream_position = 0
+        given = options.attribute_weights
+        self.attribute_weights = dict(given) if isinstance(given, dict) else {}
+        self._memory = make_memory(options, self.schema.class_name, self)
+        self._waiting: list[bytes] = []
+        self._encoder: RowEncoder | None = None
+        #: The matrix's height, counting a nominal attribute once for each label.
+        self._height = 0
+        self._check_size(len(self.schema.classes), 0)
+        for matrix in self._memory.matrices:
+            matrix.add_classes(list(self.schema.classes))
+        self._add_to_matrices(header, 0, templates or {})
+
+    @property
+    def memory(self) -> Memory:
+        """The matrix, or the matrices of a model that has several, and how they learn."""
+        if self._waiting:
+            self.learn_waiting()
+        return self._memory
+
+    @property
+    def matrix(self) -> Matrix:
+        """The matrix that predicts."""
+        return self.memory.matrix
+
+    @property
+    def encoder(self) -> RowEncoder:
+        """The encoder of single rows, for the attributes as they are now."""
+        if self._encoder is None:
+            self._encoder = RowEncoder(self.schema, self._memory.matrix.tables)
+        return self._encoder
+
+    # Single rows
+
+    def learn_row(self, row: dict[str, Any], weight: float) -> None:
+        """Check one row, and learn it or let it wait."""
+        encoder = self._encoder or self.encoder
+        floats, texts = encoder.pack(row, weight), ()
+        if floats is None:
+            floats, texts, new = encoder.encode(row, weight)  # type: ignore[assignment]
+            if new:
+                self.check_labels(new)
+                self._learn_slice(encoder.stack([floats], [texts]), new)
+                return
+        if not self._most_waiting:
+            self._learn_now([floats], texts)
+            return
+        self._waiting.append(floats)
+        if len(self._waiting) >= self._most_waiting:
+            self.learn_waiting()
+
+    def learn_waiting(self) -> None:
+        if self._waiting:
+            self._learn_now(self._waiting, ())
+
+    @uninterrupted
+    def _learn_now(self, packed: list[bytes], texts: Sequence[str | None]) -> None:
+        self._waiting, encoder = [], self._encoder or self.encoder
+        if len(packed) > 1:
+            self._memory.learn_rows(encoder.stack(packed))
+            return
+        floats = np.frombuffer(packed[0])
+        if (class_index := int(floats.item(-2))) >= 0:
+            self._memory.learn_row(encoder.split(floats, texts), class_index, floats.item(-1))
+
+    # Many rows
+
+    def learn_rows(self, rows: Sequence[dict[str, Any]], weight: float) -> None:
+        """Check all rows, then learn them."""
+        weights = [weight * getattr(row, "weight", 1.0) for row in rows]
+        new: dict[NewLabel, None] = {}
+        for index, (row, own) in enumerate(zip(rows, weights, strict=True)):
+            if self.encoder.pack(row, own) is None:
+                new |= dict.fromkeys(self.encoder.encode(row, own, f"row {index}").new_labels)
+        self.check_labels(list(new))
+        for row, own in zip(rows, weights, strict=True):
+            self.learn_row(row, own)
+
+    def encode(
+        self, data: Instances, weight: float | None = None
+    ) -> tuple[EncodedRows, list[NewLabel]]:
+        """Check and encode a table, for learning at a `weight` or else for prediction."""
+        rows, new = encode_table(self.schema, self.matrix.tables, data, weight)
+        self.check_labels(new)
+        return rows, new
+
+    def learn_table(
+        self,
+        data: Instances,
+        weight: float = 1.0,
+        position: int | None = None,
+        predict: bool = False,
+    ) -> Floats:
+        """Check all rows, then learn them. `position` is the stream's after the last row.
+
+        With `predict`, return each row's scores just before it was learned: classes by rows.
+        """
+        rows, new = self.encode(data, weight)
+        classes = len(self.schema.classes) + sum(n.name == self.schema.class_name for n in new)
+        scores = np.full((classes, len(data) if predict else 0), -np.inf)
+        # Ctrl-C takes effect between slices.
+        for span, own in self._memory.slices(rows, new, classes, predict):
+            reached = None if position is None else position - len(data) + span.stop
+            self._learn_slice(rows.sliced(span), own, reached, scores[:, span] if predict else None)
+        return scores
+
+    @uninterrupted
+    def _learn_slice(
+        self,
+        rows: EncodedRows,
+        new: list[NewLabel],
+        position: int | None = None,
+        scores: Floats | None = None,
+    ) -> None:
+        self.memory.learn_with_labels(rows, new, self.add_labels, scores)
+        if position is not None:
+            self.stream_position = position
+
+    # Growth
+
+    def check_labels(self, new: Sequence[NewLabel]) -> None:
+        """Raise the error that adding these labels would cause."""
+        if not new:
+            return
+        labels, matrix = by_name(new), self._memory.matrix
+        classes = labels.pop(self.schema.class_name, [])
+        self._check_size(len(classes), len(new) - len(classes))
+        fixed_priors(self.options.priors, classes)
+        for name, own in labels.items():
+            table = matrix.find(name)[0]
+            if has_method(table.estimator, "for_attribute"):  # It was made for the old labels.
+                job = f"taking the new label {shown(own[0])} of attribute {shown(name)}"
+                table.require("renumber", job)
+
+    @uninterrupted
+    def add_labels(self, new: Sequence[NewLabel]) -> None:
+        """Add labels and classes after the old ones, or raise and add none."""
+        self.check_labels(new)
+        for name, labels in by_name(new).items():
+            matrices = self.memory.matrices
+            self.schema.add_labels(name, labels)
+            for matrix in matrices:
+                if name == self.schema.class_name:
+                    matrix.add_classes(labels)
+                else:
+                    table, attribute = matrix.find(name)
+                    table.set_label_count(attribute, len(self.schema.labels[name]))
+            self._height += len(labels) if name != self.schema.class_name else 0
+
+    @uninterrupted
+    def add_attributes(
+        self, attributes: Sequence[Attribute], templates: Mapping[str, Estimator] | None = None
+    ) -> None:
+        """Add attributes, for which all earlier rows count as missing."""
+        if not all(isinstance(attribute, Attribute) for attribute in attributes):
+            raise TypeError("add_attribute takes an Attribute, such as nb.Attribute('age').")
+        added = Header("new", attributes, None)
+        for attribute in attributes:
+            if attribute.name in self.schema.attributes:
+                raise DataError(f"the model already has an attribute {shown(attribute.name)}.")
+        self._add_to_matrices(added, len(self.schema.declared), templates or {})
+        self.schema.add_attributes(added)
+
+    def _add_to_matrices(self, added: Header, offset: int, given: Mapping[str, Estimator]) -> None:
+        skipped = self.schema.skipped
+        groups = layout.grouped(self.options, added, skipped, given)
+        nominal = map(added.attribute, added.positions_of("nominal"))
+        height = sum(len(each.labels[1:]) for each in nominal if each.name not in skipped)
+        height += sum(len(group.positions) for group in groups)
+        self._check_size(0, height)
+        for matrix in reversed(self.memory.matrices):  # Only one that forgets may refuse.
+            layout.add_to_matrix(matrix, added, offset, groups)
+        self._height += height
+        self._encoder = None
+        self.set_attribute_weights(self.attribute_weights, self.matrix.floor)
+        # Other cells are the user's own objects, which must be up to date at all times.
+        can_wait = all(
+            isinstance(table, ArrayTable) and table.attributes[0].kind != "string"
+            for table in self.matrix.tables
+        )
+        self._most_waiting = _WAITING_VALUES // (offset + len(added.names) + 1) if can_wait else 0
+
+    def _check_size(self, more_classes: int, more_height: int) -> None:
+        classes = len(self._memory.matrix.classes) + more_classes
+        limits.check_size(self.schema.class_name, classes, self._height + more_height)
+
+    def set_attribute_weights(self, weights: Mapping[str, float], floor: float | None) -> None:
+        """Set the attributes' weights, and the floor that goes with learned ones."""
+        self.attribute_weights = dict(weights)
+        for matrix in self.memory.matrices:
+            matrix.set_attribute_weights(weights, floor)
+
+    # Copies
+
+    @property
+    def templates(self) -> dict[str, Estimator]:
+        """What new cells start as, for the attributes where that is not the options' estimator."""
+        return {
+            attribute.name: template
+            for table in self.matrix.tables
+            for attribute, template in zip(table.attributes, table.templates, strict=True)
+            if template is not self.options.estimator_for(attribute)
+        }
+
+    def blank(self) -> "ModelState":
+        """Return an empty state with the same attributes, labels, estimators and weights."""
+        twin = ModelState(self.options, self.schema.header, self.templates)
+        twin.set_attribute_weights(self.attribute_weights, self.matrix.floor)
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        self.learn_waiting()
+        return vars(self) | {"lock": None, "_encoder": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, lock=threading.RLock())

@@ -1,0 +1,1 @@
+"""`check_estimator`: trying an estimator against the contract."""

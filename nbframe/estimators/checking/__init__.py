@@ -1,1 +1,0 @@
-"""The parts of `check_estimator`: made-up rows, the rules, and integration."""

@@ -1,0 +1,113 @@
+"""The weight, the mean and the spread of each cell's values."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from nbframe.arrays import ALL, Array, Floats, class_sum, known_values
+from nbframe.estimators.statistics import unlearning
+from nbframe.estimators.statistics.base import CellStatistics, Pairing
+from nbframe.estimators.statistics.batches import Batch, filled
+from nbframe.estimators.statistics.counts import EPSILON, TINY, scale_counts
+
+
+class Overall(NamedTuple):
+    """The values of all classes together. Each field has one number for each attribute."""
+
+    weight: Floats
+    mean: Floats
+    #: Exactly 0 for a constant attribute.
+    variance: Floats
+    #: The sum of the classes' own `squares`.
+    squares: Floats
+
+
+class Moments(CellStatistics):
+    """Keeps `weight`, `mean`, and `squares`: the sum of squared deviations from the mean.
+
+    Each is an array of classes by attributes, and is 0 for an empty cell. Raw sums of x and x²
+    would lose the variance of values far from zero, such as timestamps.
+    """
+
+    fields = ("weight", "mean", "squares", "noise")
+    mean: Floats
+    squares: Floats
+    #: A bound on the rounding error that unlearning has left in `squares`.
+    noise: Floats
+
+    def learn_row(self, values: Array, class_index: int, weight: float) -> None:
+        known = known_values(values)
+        weights = np.array(weight) if known is None else known * weight
+        values = self.estimator.transform(filled(values, known, self.stand_in))
+        cells = self.weight[class_index], self.mean[class_index], self.squares[class_index]
+        add_moments(*cells, weights, values)
+
+    def learn(self, batch: Batch) -> None:
+        values, weight = self.estimator.transform(batch.values), batch.weight()
+        mean = batch.total(values) / (weight + TINY)
+        deviations = batch.per_value(mean)
+        np.subtract(values, deviations, out=deviations)
+        # This second pass takes the rounding error out of the mean, so a constant stays constant.
+        correction = batch.total(deviations) / (weight + TINY)
+        squares = batch.total(np.square(deviations, out=deviations)) - weight * correction**2
+        cells = ALL, batch.span
+        add_moments(
+            self.weight[cells], self.mean[cells], self.squares[cells], weight, mean + correction
+        )
+        self.squares[cells] += np.maximum(squares, 0)
+
+    def overall(self) -> Overall:
+        """Return the weight, mean, variance and summed squares of all classes together."""
+        weight = class_sum(self.weight) + TINY
+        mean = class_sum(self.weight * self.mean) / weight
+        squares = class_sum(self.squares)
+        between_classes = class_sum(self.weight * np.square(self.mean - mean))
+        variance = (squares + between_classes) / weight
+        # The means of a constant attribute may still differ by their rounding errors.
+        rounding = np.square((16 + self.shape[0]) * EPSILON * mean) + TINY
+        if self.has_noise:
+            rounding += unlearning.MEAN_ERROR * class_sum(self.noise) / weight
+        return Overall(weight, mean, variance * (variance > rounding), squares)
+
+    def merge(self, other: Self, pairing: Pairing) -> None:
+        ours = self.with_arrays(*(array[pairing.ours] for array in self.get_state().values()))
+        theirs = other.with_arrays(*(array[pairing.theirs] for array in other.get_state().values()))
+        left = unlearning.add_checked(ours.weight, theirs.weight, pairing.attributes)
+        noise = unlearning.noise_of_removal(ours, theirs, left, pairing.attributes)
+        noise = np.hypot(np.hypot(ours.noise, theirs.noise), noise)
+        add_moments(ours.weight, ours.mean, ours.squares, theirs.weight * (left > 0), theirs.mean)
+        merged = left, ours.mean, ours.squares + theirs.squares, noise
+        for array, cells in zip(self.get_state().values(), merged, strict=True):
+            array[pairing.ours] = np.where(left > 0, cells, 0)
+        self.has_noise = bool(self.noise.any())
+        if (theirs.weight < 0).any():
+            unlearning.clear_noise(self)
+
+    def scale(self, factor: float, classes: slice = ALL, span: slice = ALL) -> None:
+        weight = self.weight[classes, span]
+        scale_counts(weight, factor)
+        self.squares[classes, span] *= factor * (weight != 0)
+        if self.has_noise:
+            self.noise[classes, span] *= abs(factor)
+
+    def summary(self, attribute: int) -> dict[str, Any]:
+        weight = self.weight[:, attribute]
+        mean = np.where(weight, self.mean[:, attribute], np.nan)
+        return {"weight": weight, "mean": mean, "std": np.sqrt(self.squares[:, attribute] / weight)}
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        super().set_state(state)
+        self.has_noise = bool(self.noise.any())
+
+
+def add_moments(weight: Floats, mean: Floats, squares: Floats, more: Any, more_mean: Any) -> None:
+    """Add the weight `more` at the value `more_mean` to cells, in place (Chan's update).
+
+    If what is added has a spread of its own, the caller adds its squared deviations.
+    """
+    gap = more_mean - mean
+    weighted_gap = gap * weight
+    weight += more
+    step = gap * (more / (weight + TINY))
+    mean += step
+    squares += weighted_gap * step
