@@ -31,6 +31,7 @@ _EXPORTS = {
     "nbframe.estimators.statistics.moments": ["Moments"],
     "nbframe.estimators.statistics.sums": ["Sums"],
     "nbframe.estimators.statistics.word_counts": ["WordCounts"],
+    "nbframe.estimators.text": ["TextEstimator"],
     "nbframe.estimators.words": ["WordsEstimator"],
     "nbframe.evaluation.holdout": ["cross_validate", "evaluate"],
     "nbframe.evaluation.metrics": ["Evaluation"],
@@ -88,6 +89,7 @@ if TYPE_CHECKING:
     from nbframe.estimators.statistics.moments import Moments as Moments
     from nbframe.estimators.statistics.sums import Sums as Sums
     from nbframe.estimators.statistics.word_counts import WordCounts as WordCounts
+    from nbframe.estimators.text import TextEstimator as TextEstimator
     from nbframe.estimators.words import WordsEstimator as WordsEstimator
     from nbframe.evaluation.holdout import cross_validate as cross_validate
     from nbframe.evaluation.holdout import evaluate as evaluate

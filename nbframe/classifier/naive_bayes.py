@@ -22,7 +22,9 @@ from nbframe.classifier.features import (
     overrides,
     predicting,
     ranking,
+    words,
 )
+from nbframe.classifier.features.costs import Costs, checked_costs, require_known_classes
 from nbframe.classifier.features.evidence import Evidence
 from nbframe.classifier.features.views import Named, live_matrix
 from nbframe.classifier.options import Options
@@ -34,7 +36,7 @@ from nbframe.errors import DataError
 from nbframe.estimators.discrete import DiscreteEstimator
 from nbframe.estimators.normal import NormalEstimator
 from nbframe.estimators.registry import EstimatorSpec
-from nbframe.estimators.words import WordsEstimator
+from nbframe.estimators.text import TextEstimator
 from nbframe.spellings import share_spellings
 
 _WEKA_METHODS = [
@@ -52,8 +54,9 @@ class NaiveBayes:
     `numeric` (dates too), `nominal` and `string` give the estimator for each kind of attribute,
     and `estimators` for single attributes by name. Each is a class, an unused instance or a
     registered name. `ignore` names attributes to leave out. `priors` is a mapping of classes or
-    "uniform"; by default they are learned. `attribute_weights` is a mapping of exponents, or
-    "learn". `half_life` is the number of rows after which a row counts half, or "auto".
+    "uniform"; by default they are learned. `attribute_weights` is a mapping of exponents,
+    "learn" or "online". `half_life` is the number of rows after which a row counts half, or
+    "auto". `costs` is `{true class: cost of missing it}` or `{true: {predicted: cost}}`.
 
     A *row* is a mapping from attribute names to values. *Rows* are `Instances`, a stream, a data
     frame or a list of rows. Bad data raises `DataError`, and a faulty plug-in `EstimatorError`.
@@ -71,17 +74,18 @@ class NaiveBayes:
         self,
         numeric: EstimatorSpec = NormalEstimator,
         nominal: EstimatorSpec = DiscreteEstimator,
-        string: EstimatorSpec = WordsEstimator,
+        string: EstimatorSpec = TextEstimator,
         estimators: Mapping[str, EstimatorSpec] | None = None,
         ignore: Iterable[str] = (),
         priors: Mapping[Any, float] | Literal["uniform"] | None = None,
-        attribute_weights: Mapping[str, float] | Literal["learn"] | None = None,
+        attribute_weights: Mapping[str, float] | Literal["learn", "online"] | None = None,
         half_life: float | Literal["auto"] | None = None,
+        costs: Costs | None = None,
     ) -> None:
         self.options = Options(
             numeric, nominal, string, estimators, ignore, priors, attribute_weights, half_life
         )
-        self.warns = True
+        self.warns, self._costs = True, checked_costs(costs)
         self._default_numeric = numeric is NormalEstimator
 
     @cached_property
@@ -195,7 +199,7 @@ class NaiveBayes:
         return predicting.distributions(self, data, log)
 
     def classify_instance(self, row: Row) -> str:
-        """Return a row's most probable class. A tie goes to the first."""
+        """Return a row's most probable class or, with `costs`, the least costly one."""
         with self._state.lock:
             return predicting.best_class(self, self.distribution_for_instance(row))
 
@@ -219,11 +223,20 @@ class NaiveBayes:
                 return Evidence(state.memory, state.encode(data)[0])
             return Evidence(state.memory, state.encoder.as_rows(inputs.as_row(data)))
 
-    def explain(self, row: Row) -> explanation.Explanation:
-        """Split a row's prediction into the prior's part and each attribute's."""
+    def explain(self, row: Row, label: Any = None) -> explanation.Explanation:
+        """Split a row's prediction into the prior's part and each attribute's.
+
+        It gives the case for the predicted class, or for `label`, against the best other class.
+        """
         with (state := self._state).lock:
             probabilities = np.asarray(self.distribution_for_instance(row))
-            return explanation.explain(state, inputs.as_row(row), probabilities)
+            label = predicting.best_class(self, probabilities) if label is None else label
+            return explanation.explain(state, inputs.as_row(row), probabilities, label)
+
+    def top_words(self, name: str, count: int = 10) -> dict[str, list[str]]:
+        """List, for each class, the `count` terms of a text attribute that speak most for it."""
+        with (state := self._state).lock:
+            return words.top_words(state, name, count)
 
     def rank_attributes(self, data: Instances, learned: bool = True) -> list[tuple[str, float]]:
         """List the share of the class's entropy that each attribute removes alone, best first.
@@ -280,6 +293,18 @@ class NaiveBayes:
         """The exponent of each attribute in use: given, learned, or else 1."""
         with (state := self._state).lock:
             return {name: state.attribute_weights.get(name, 1.0) for name in state.matrix.places}
+
+    @property
+    def costs(self) -> dict[str, Any] | None:
+        """The costs of mistakes. Setting them changes the predicted classes, and nothing else."""
+        return copy.deepcopy(self._costs)
+
+    @costs.setter
+    def costs(self, costs: Costs | None) -> None:
+        checked = checked_costs(costs)
+        if self.is_built and self.class_distribution.weight:
+            require_known_classes(checked, self.classes)
+        self._costs = checked
 
     @property
     def stream_position(self) -> int:

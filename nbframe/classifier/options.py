@@ -43,12 +43,13 @@ def _names(names: str | Iterable[str] | None) -> tuple[str, ...]:
     return () if names is None else _checked_names("ignore", names)
 
 
-def _amounts(option: str, word: str, given: Any) -> Any:
-    """Check an option that is None, one word, or a mapping to numbers that are 0 or more."""
-    if given is None or (isinstance(given, str) and given == word):
+def _amounts(option: str, words: tuple[str, ...], given: Any) -> Any:
+    """Check an option that is None, one of the words, or a mapping to numbers that are 0 or more."""
+    if given is None or (isinstance(given, str) and given in words):
         return given
     if not hasattr(given, "items"):
-        raise DataError(f"{option} must be a mapping or {word!r}, not {shown(given)}.")
+        choices = " or ".join(map(repr, words))
+        raise DataError(f"{option} must be a mapping or {choices}, not {shown(given)}.")
     for key, amount in given.items():
         if not (isinstance(amount, Real) and 0 <= float(amount) < math.inf):
             raise DataError(
@@ -59,14 +60,14 @@ def _amounts(option: str, word: str, given: Any) -> Any:
 
 
 def _priors(given: Any) -> Any:
-    priors = _amounts("priors", "uniform", given)
+    priors = _amounts("priors", ("uniform",), given)
     if isinstance(priors, dict) and not any(priors.values()):
         raise DataError("priors must give some class more than 0.")
     return priors
 
 
 def _attribute_weights(given: Any) -> Any:
-    return _amounts("attribute_weights", "learn", given)
+    return _amounts("attribute_weights", ("learn", "online"), given)
 
 
 def _stem(name: str) -> str:
@@ -93,7 +94,7 @@ class Options:
     estimators: dict[str, Estimator] = attrs.field(converter=_own_estimators)
     ignore: tuple[str, ...] = attrs.field(converter=_names)
     priors: dict[str, float] | Literal["uniform"] | None = attrs.field(converter=_priors)
-    attribute_weights: dict[str, float] | Literal["learn"] | None = attrs.field(
+    attribute_weights: dict[str, float] | Literal["learn", "online"] | None = attrs.field(
         converter=_attribute_weights
     )
     half_life: float | Literal["auto"] | None = attrs.field(converter=_half_life)

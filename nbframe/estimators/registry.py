@@ -24,6 +24,7 @@ BUILT_IN = {
     "normal": "NormalEstimator",
     "kernel": "KernelEstimator",
     "discrete": "DiscreteEstimator",
+    "text": "TextEstimator",
     "words": "WordsEstimator",
     "poisson": "PoissonEstimator",
     "negative_binomial": "NegativeBinomialEstimator",

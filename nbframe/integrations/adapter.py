@@ -16,7 +16,7 @@ from nbframe.errors import DataError, shown
 from nbframe.estimators.discrete import DiscreteEstimator
 from nbframe.estimators.normal import NormalEstimator
 from nbframe.estimators.registry import EstimatorSpec, make_estimator
-from nbframe.estimators.words import WordsEstimator
+from nbframe.estimators.text import TextEstimator
 
 BOOL_LABELS = ("false", "true")
 
@@ -28,7 +28,7 @@ class Adapter:
         self,
         numeric: EstimatorSpec = NormalEstimator,
         nominal: EstimatorSpec = DiscreteEstimator,
-        string: EstimatorSpec = WordsEstimator,
+        string: EstimatorSpec = TextEstimator,
         estimators: Mapping[Any, EstimatorSpec] | None = None,
         ignore: Iterable[Any] | None = None,  # River cannot clone an empty tuple.
         priors: Mapping[Any, float] | Literal["uniform"] | None = None,

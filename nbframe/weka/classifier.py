@@ -114,12 +114,12 @@ class NaiveBayes(core.NaiveBayes):
         with np.errstate(divide="ignore"):
             return (np.log(products) if log else products).T
 
-    def explain(self, row: Row) -> Explanation:
+    def explain(self, row: Row, label: Any = None) -> Explanation:
         """Split a prediction into log terms. One is -inf where a class's product underflows."""
         with self.lock, np.errstate(divide="ignore"):
             evidence = self.evidence_for(row)
             prior, terms = np.log(evidence.prior), dict(_log_terms(evidence))
-            return attrs.evolve(super().explain(row), prior=prior, evidence=terms)
+            return attrs.evolve(super().explain(row, label), prior=prior, evidence=terms)
 
     def merge(self, other: core.NaiveBayes) -> Self:
         for model in (self, other):

@@ -93,7 +93,7 @@ def test_options_come_back(path):
         (lambda text: "@relation r", "not an nbframe model"),
         (lambda text: "{}", "not an nbframe model"),
         (lambda text: '{"a":' + "[" * 100_000, "damaged"),
-        (lambda text: text.replace('"version":1', '"version":2'), "version, 2, is newer"),
+        (lambda text: text.replace('"version":2', '"version":3'), "version, 3, is newer"),
         (lambda text: text.replace("teal", "tell"), "checksum"),
         (lambda text: text.replace('"model":', '"mode":'), "damaged"),
         (

@@ -7,6 +7,7 @@ import numpy as np
 from nbframe.arrays import Floats, known_values
 from nbframe.classifier.encoding.tables import in_terms_of
 from nbframe.classifier.features.attribute_weights import FLOOR, learn_weights
+from nbframe.classifier.features.costs import require_known_classes
 from nbframe.classifier.options import Options
 from nbframe.classifier.schema import Schema
 from nbframe.classifier.state import ModelState
@@ -81,6 +82,7 @@ def _from_stream(model: Any, stream: Stream) -> None:
     learn_stream(stream, learn, state)
     # Labels that no row has used are added too, as they are for a table.
     model.declare(*stream.headers)
+    require_known_classes(model.costs, model.classes)
 
 
 def _from_all_rows(model: Any, data: Instances | Stream, by_row: bool) -> None:
@@ -92,6 +94,7 @@ def _from_all_rows(model: Any, data: Instances | Stream, by_row: bool) -> None:
         if unknown := [label for label in options.priors if find_label(classes, label) is None]:
             name = shown(state.schema.class_name)
             raise DataError(f"priors names {listed(unknown)}, but {name} has {listed(classes)}.")
+    require_known_classes(model.costs, tuple(state.schema.classes))
     if options.attribute_weights == "learn":
         state.set_attribute_weights(learn_weights(state, state_from_table, table), FLOOR)
     model.warn_about(table)

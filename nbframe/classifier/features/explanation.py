@@ -10,6 +10,8 @@ from nbframe.classifier import scoring
 from nbframe.classifier.features.predicting import some_classes
 from nbframe.classifier.matrix import Matrix
 from nbframe.classifier.state import ModelState
+from nbframe.data.values import find_label
+from nbframe.errors import DataError, listed, shown, suggestion
 from nbframe.text import aligned, value_text
 
 
@@ -25,15 +27,12 @@ class Explanation:
     evidence: dict[str, Floats]
     values: dict[str, Any]
     probabilities: Floats
-
-    @property
-    def prediction(self) -> str:
-        """The most probable class."""
-        return self.classes[self._top_two[0]]
+    #: The class that is explained: the model's decision, or the label that was asked for.
+    prediction: str
 
     @property
     def runner_up(self) -> str:
-        """The second most probable class, or the only one."""
+        """The most probable other class, or the only class."""
         return self.classes[self._top_two[1]]
 
     @property
@@ -52,7 +51,7 @@ class Explanation:
 
     @property
     def _top_two(self) -> tuple[int, int]:
-        first = int(self.probabilities.argmax())
+        first = self.classes.index(self.prediction)
         # By the logs, since the losers' probabilities may all round to 0.
         order = np.argsort(-sum(self.evidence.values(), self.prior), kind="stable").tolist()
         return first, next((index for index in order if index != first), first)
@@ -63,7 +62,8 @@ class Explanation:
             for name, odds in self.ranked()
         ]
         rows.append(["(prior)", "", f"{self.prior_log_odds:+.3f}"])
-        title = f"{self.prediction} ({self.probabilities.max():.1%}) against {self.runner_up}"
+        probability = self.probabilities[self._top_two[0]]
+        title = f"{self.prediction} ({probability:.1%}) against {self.runner_up}"
         return f"{title}\n{aligned([['attribute', 'value', 'log odds'], *rows], left=2)}"
 
 
@@ -71,11 +71,18 @@ def _log_odds(terms: Floats, first: int, second: int) -> float:
     return 0.0 if terms[first] == terms[second] else float(terms[first] - terms[second])
 
 
-def explain(state: ModelState, row: dict[str, Any], probabilities: Floats) -> Explanation:
+def explain(
+    state: ModelState, row: dict[str, Any], probabilities: Floats, label: Any
+) -> Explanation:
     """Implement `NaiveBayes.explain`, given the row's predicted probabilities."""
     classes = some_classes(tuple(state.schema.classes))
+    if (index := find_label(state.schema.classes, label)) is None:
+        raise DataError(
+            f"there is no class {shown(label)}. The classes are {listed(classes)}."
+            + suggestion(label, classes)
+        )
     prior, evidence = _terms(state.matrix, state.encoder.values(row))
-    return Explanation(classes, prior, evidence, dict(row), probabilities)
+    return Explanation(classes, prior, evidence, dict(row), probabilities, classes[index])
 
 
 @ignore_float_errors

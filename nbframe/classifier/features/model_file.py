@@ -18,7 +18,7 @@ from nbframe.formats.atomic import replacing
 Model = TypeVar("Model")
 
 FORMAT = "nbframe model"
-VERSION = 1
+VERSION = 2
 _PLAIN = "NaiveBayes"
 
 
@@ -34,6 +34,7 @@ def save(model: Any, path: str | os.PathLike[str], base: type) -> None:
             "header": state.schema.header,
             "templates": state.templates,
             "attribute_weights": state.attribute_weights,
+            "costs": model.costs,
             "floor": state.matrix.floor,
             "stream_position": state.stream_position,
             "errors": getattr(state.memory, "errors", None),
@@ -88,11 +89,11 @@ def load(path: str | os.PathLike[str], base: type[Model]) -> Model:
 
 
 def _restored(saved: dict[str, Any], base: type[Model]) -> Model:
-    if saved["version"] != VERSION:
-        newer = "is newer than" if saved["version"] > VERSION else "is not"
+    if saved["version"] not in range(1, VERSION + 1):
+        newer = "is newer than" if saved["version"] > VERSION else "is not among"
         raise DataError(
-            f"its format version, {saved['version']}, {newer} the one that this nbframe reads, "
-            f"{VERSION}. Upgrade nbframe."
+            f"its format version, {saved['version']}, {newer} those that this nbframe reads, "
+            f"1 to {VERSION}. Upgrade nbframe."
         )
     for estimator in saved["estimators"]:
         saved_class(estimator)
@@ -116,7 +117,9 @@ def _restored(saved: dict[str, Any], base: type[Model]) -> Model:
         memory.select_half_life()
     model = object.__new__(kind)
     base.__init__(model)
-    vars(model).update(body["fields"], options=state.options, _state=state)
+    vars(model).update(
+        body["fields"], options=state.options, _costs=body.get("costs"), _state=state
+    )
     return model
 
 

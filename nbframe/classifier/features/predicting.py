@@ -6,6 +6,7 @@ import numpy as np
 
 from nbframe.arrays import Array, Floats
 from nbframe.classifier.encoding.inputs import as_table
+from nbframe.classifier.features.costs import decisions
 from nbframe.classifier.features.overrides import distributions_row_by_row
 from nbframe.data import Stream
 from nbframe.errors import DataError
@@ -39,13 +40,16 @@ def probabilities_of(scores: Floats) -> Floats:
 
 def best_class(model: Any, probabilities: Floats) -> str:
     """Return the class to predict, given one row's probabilities."""
-    return some_classes(model.classes)[int(np.asarray(probabilities).argmax())]
+    classes = some_classes(model.classes)
+    return classes[int(decisions(np.asarray(probabilities), model._costs, classes))]
 
 
 def best_classes(model: Any, probabilities: Floats) -> list[str]:
     """Return the classes to predict, given probabilities as rows by classes."""
     labels: Array = np.array(some_classes(model.classes), object)
-    predictions: list[str] = labels.take(probabilities.argmax(axis=1)).tolist()
+    predictions: list[str] = labels.take(
+        decisions(probabilities, model._costs, model.classes)
+    ).tolist()
     return predictions
 
 
