@@ -81,9 +81,7 @@ def _new_table(matrix: Matrix, attribute: Attribute, template: Estimator) -> Tab
             f"attribute {shown(attribute.name)} is {attribute.kind}, which "
             f"{type(template).__name__} cannot learn. Give it another estimator.{hint}"
         )
-    if matrix.decay < 1:
-        table.require("scale", "forgetting")
-    table.owner = matrix.owner
+    matrix.adopt(table)
     return table
 
 

@@ -21,17 +21,18 @@ class Matrix:
         class_table.owner = owner
         self.classes: list[str] = []
         self.tables: list[Table] = []
-        #: For each table, the weights of its attributes.
+        #: For each table, the weights of its attributes. Online weights also differ by class.
         self.exponents: list[Floats] = []
         #: How far a log term may fall below the best class's, if there is a limit.
         self.floor: float | None = None
+        #: What online weights add to each class's log prior.
+        self.bias: Floats | None = None
 
     def learn_row(self, values: list[Array], class_index: int, weight: float) -> None:
         """Learn one row, given as each table's values."""
-        if weight:
-            for index, table in enumerate(self.tables):
-                table.learn_row(values[index], class_index, weight)
-            self.class_table.class_weights[class_index] += weight
+        for index, table in enumerate(self.tables):
+            table.learn_row(values[index], class_index, weight)
+        self.class_table.class_weights[class_index] += weight
 
     def scale(self, factor: float) -> None:
         """Multiply every weight learned so far."""
@@ -44,6 +45,10 @@ class Matrix:
         self.class_table.set_classes(self.classes)
         for table in self.tables:
             table.grow(classes=classes)
+
+    def adopt(self, table: Table) -> None:
+        """Prepare a new table for this matrix, or raise `EstimatorError` if it does not suit."""
+        table.owner = self.owner
 
     def set_tables(self, tables: list[Table]) -> None:
         """Take the tables after they have been given new attributes."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import attrs
@@ -34,6 +35,8 @@ class Schema:
         self.relation, self.ignore = header.relation, frozenset(ignore)
         self.class_name = class_of(header).name
         self.labels: dict[str, Labels] = {}
+        #: The labels of the attributes whose labels have changed. A list is only appended to.
+        self._label_lists: dict[str, list[str]] = {}
         #: The attributes in order, with the labels that they came with.
         self.declared: tuple[Attribute, ...] = ()
         self.add_attributes(header)
@@ -50,8 +53,7 @@ class Schema:
         if self._header is None:
             grown = {
                 name: attrs.evolve(self.attributes[name], labels=labels)
-                for name, labels in self.labels.items()
-                if len(labels) > len(self.attributes[name].labels)
+                for name, labels in self._label_lists.items()
             }
             self._header = Header(
                 self.relation, (self.attributes | grown).values(), self.class_name
@@ -85,8 +87,27 @@ class Schema:
 
     def add_labels(self, name: str, labels: Sequence[str]) -> None:
         """Add labels to an attribute, after its old ones."""
+        if name not in self._label_lists:
+            self._label_lists[name] = list(self.labels[name])
+        self._label_lists[name] += labels
         self.labels[name].extend(labels)
         self._header = None
+
+    def declared_count(self, name: str) -> int:
+        """Return how many of an attribute's first labels were declared, and so never expire."""
+        return len(self.attributes[name].labels)
+
+    def with_undeclared_labels(self) -> list[str]:
+        """List the attributes, other than the class, that have labels which were not declared."""
+        names = self.labels.keys() - {self.class_name}
+        return [name for name in names if len(self.labels[name]) > self.declared_count(name)]
+
+    def keep_labels(self, name: str, kept: Sequence[bool]) -> None:
+        """Drop an attribute's labels that are not marked, and move the others up."""
+        labels, self._header = self.labels[name], None
+        self._label_lists[name] = list(compress(labels, kept))
+        labels.clear()  # In place, since row encoders hold this very object.
+        labels.extend(self._label_lists[name])
 
     def match_labels(self, header: Header) -> tuple[dict[str, list[int]], list[NewLabel]]:
         """Find our index for each label of another header, as if the new ones had been added."""

@@ -20,6 +20,10 @@ from nbframe.estimators.statistics.counts import NEGLIGIBLE
 
 #: Past this size, a sum of logs has lost digits that the other attributes' evidence needs.
 LARGEST_ACCURATE_SUM = 1e6
+#: With learned attribute weights, no term is lower than the best class's by more than this.
+FLOOR = 12.0
+# What is left of one row after 20 half-lives.
+_FADED_CLASS = np.array(1e-6)
 # Scores this close are a tie, which the order of summing must not decide.
 _TIE = np.array(-1e-11)
 
@@ -50,15 +54,21 @@ def normalised(scores: Floats, log: bool) -> Floats:
 def log_prior(matrix: Matrix, weights: Floats) -> Floats:
     """Return the scores before any evidence, given the weight of each class's rows."""
     logs: Floats = np.log(matrix.class_table.shares(weights))
-    return logs
+    return logs if matrix.bias is None else logs + _by_class(matrix.bias, logs)
 
 
 def classes_with_rows(weights: Floats) -> Mask | None:
-    """Mark the classes that have rows, or return None if all do. With no rows at all, all count."""
-    if everywhere(present := weights > NEGLIGIBLE):
+    """Mark the classes whose rows have not faded, or return None if that is all of them.
+
+    Before any row, all classes count.
+    """
+    if everywhere(weights > _FADED_CLASS):
         return None
-    either: Mask = present | ~present.any(axis=0)
-    return either
+    present: Mask = weights > np.maximum(
+        _FADED_CLASS * np.minimum(class_sum(weights), 1), NEGLIGIBLE
+    )
+    present |= ~present.any(axis=0)
+    return None if everywhere(present) else present
 
 
 def sum_of_terms(
@@ -108,11 +118,19 @@ def shift_to_best_class(
         prior = np.where(_best(prior, present) > -np.inf, prior, 0.0)
         scores = np.where(best > -np.inf, scores, prior)
         best = _best(scores, present)
-    scores -= best
-    scores *= scores <= _TIE
+    scores = without_near_ties(np.subtract(scores, best, out=scores))
     if present is None:
         return scores
-    return np.where(_by_class(present, scores), scores, -np.log(weights.sum(axis=0) + 2))
+    # After N rows, the other classes together get 1 / (N + 2) of the best class's probability.
+    others = np.maximum(np.count_nonzero(~present, axis=0), 1)
+    share = -np.log((class_sum(weights) + 2) * others)
+    return np.where(_by_class(present, scores), scores, share)
+
+
+def without_near_ties(scores: Floats) -> Floats:
+    """Raise to 0 the scores that differ from the best class's 0 only by rounding, in place."""
+    scores *= scores <= _TIE
+    return scores
 
 
 def _best(scores: Floats, present: Mask | None) -> Floats:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from nbframe.classifier import layout, limits
 from nbframe.classifier.encoding.encoded import EncodedRows
 from nbframe.classifier.encoding.rows import RowEncoder
 from nbframe.classifier.encoding.tables import encode_table
+from nbframe.classifier.learning.expiry import Expiry, can_expire, drop_faded
 from nbframe.classifier.learning.memory import Memory
 from nbframe.classifier.learning.memory_choice import make_memory
 from nbframe.classifier.matrix import Matrix
@@ -41,7 +43,8 @@ class ModelState(Owner):
         self.lock = threading.RLock()
         self.stream_position = 0
         given = options.attribute_weights
-        self.attribute_weights = dict(given) if isinstance(given, dict) else {}
+        self._attribute_weights = dict(given) if isinstance(given, dict) else {}
+        self.expiry = Expiry(options.half_life) if isinstance(options.half_life, float) else None
         self._memory = make_memory(options, self.schema.class_name, self)
         self._waiting: list[bytes] = []
         self._encoder: RowEncoder | None = None
@@ -79,15 +82,18 @@ class ModelState(Owner):
         floats, texts = encoder.pack(row, weight), ()
         if floats is None:
             floats, texts, new = encoder.encode(row, weight)  # type: ignore[assignment]
+            class_index, weight = np.frombuffer(floats)[-2:].tolist()
+            if class_index < 0 or not weight:
+                return
             if new:
-                self.check_labels(new)
-                self._learn_slice(encoder.stack([floats], [texts]), new)
+                self._learn_now([floats], texts, new)
                 return
         if not self._most_waiting:
             self._learn_now([floats], texts)
             return
         self._waiting.append(floats)
-        if len(self._waiting) >= self._most_waiting:
+        waiting = len(self._waiting)
+        if waiting >= self._most_waiting or (self.expiry and waiting >= self.expiry.rows_left):
             self.learn_waiting()
 
     def learn_waiting(self) -> None:
@@ -95,14 +101,20 @@ class ModelState(Owner):
             self._learn_now(self._waiting, ())
 
     @uninterrupted
-    def _learn_now(self, packed: list[bytes], texts: Sequence[str | None]) -> None:
+    def _learn_now(
+        self, packed: list[bytes], texts: Sequence[str | None], new: Sequence[NewLabel] = ()
+    ) -> None:
+        if new:
+            self.add_labels(new)  # This learns the waiting rows first.
         self._waiting, encoder = [], self._encoder or self.encoder
         if len(packed) > 1:
             self._memory.learn_rows(encoder.stack(packed))
-            return
-        floats = np.frombuffer(packed[0])
-        if (class_index := int(floats.item(-2))) >= 0:
-            self._memory.learn_row(encoder.split(floats, texts), class_index, floats.item(-1))
+        else:
+            floats = np.frombuffer(packed[0])
+            values = encoder.split(floats, texts)
+            self._memory.learn_row(values, int(floats.item(-2)), floats.item(-1))
+        if self.expiry:
+            self._count_learned(len(packed))
 
     # Many rows
 
@@ -139,10 +151,17 @@ class ModelState(Owner):
         rows, new = self.encode(data, weight)
         classes = len(self.schema.classes) + sum(n.name == self.schema.class_name for n in new)
         scores = np.full((classes, len(data) if predict else 0), -np.inf)
-        # Ctrl-C takes effect between slices.
-        for span, own in self._memory.slices(rows, new, classes, predict):
-            reached = None if position is None else position - len(data) + span.stop
-            self._learn_slice(rows.sliced(span), own, reached, scores[:, span] if predict else None)
+        ends = []
+        if self.expiry and (new or can_expire(self.schema, self.matrix)):
+            ends = self.expiry.ends_within(rows)
+        for start, stop in pairwise([0, *ends, len(data)]):
+            if ends:  # Labels get other indexes when some expire.
+                rows, new = self.encode(data[start:stop], weight)
+            # Ctrl-C takes effect between slices.
+            for span, own in self._memory.slices(rows, new, classes, predict):
+                reached = None if position is None else position - len(data) + start + span.stop
+                part = scores[:, start:stop][:, span] if predict else None
+                self._learn_slice(rows.sliced(span), own, reached, part)
         return scores
 
     @uninterrupted
@@ -156,6 +175,8 @@ class ModelState(Owner):
         self.memory.learn_with_labels(rows, new, self.add_labels, scores)
         if position is not None:
             self.stream_position = position
+        if self.expiry:
+            self._count_learned(int(((rows.classes >= 0) & (rows.weights > 0)).sum()))
 
     # Growth
 
@@ -165,7 +186,9 @@ class ModelState(Owner):
             return
         labels, matrix = by_name(new), self._memory.matrix
         classes = labels.pop(self.schema.class_name, [])
-        self._check_size(len(classes), len(new) - len(classes))
+        # Under forgetting, old labels make room while the new ones come in.
+        added = min(len(new) - len(classes), self.expiry.period if self.expiry else len(new))
+        self._check_size(len(classes), added)
         fixed_priors(self.options.priors, classes)
         for name, own in labels.items():
             table = matrix.find(name)[0]
@@ -186,7 +209,14 @@ class ModelState(Owner):
                 else:
                     table, attribute = matrix.find(name)
                     table.set_label_count(attribute, len(self.schema.labels[name]))
-            self._height += len(labels) if name != self.schema.class_name else 0
+            if name == self.schema.class_name:
+                self._memory.resize()
+            else:
+                self._height += len(labels)
+
+    def _count_learned(self, rows: int) -> None:
+        if self.expiry and self.expiry.count(rows):
+            self._height -= drop_faded(self.schema, self._memory.matrix)
 
     @uninterrupted
     def add_attributes(
@@ -213,7 +243,7 @@ class ModelState(Owner):
             layout.add_to_matrix(matrix, added, offset, groups)
         self._height += height
         self._encoder = None
-        self.set_attribute_weights(self.attribute_weights, self.matrix.floor)
+        self.set_attribute_weights(self._attribute_weights, self.matrix.floor)
         # Other cells are the user's own objects, which must be up to date at all times.
         can_wait = all(
             isinstance(table, ArrayTable) and table.attributes[0].kind != "string"
@@ -227,9 +257,16 @@ class ModelState(Owner):
 
     def set_attribute_weights(self, weights: Mapping[str, float], floor: float | None) -> None:
         """Set the attributes' weights, and the floor that goes with learned ones."""
-        self.attribute_weights = dict(weights)
+        self._attribute_weights = dict(weights)
         for matrix in self.memory.matrices:
             matrix.set_attribute_weights(weights, floor)
+        self._memory.resize()
+
+    @property
+    def attribute_weights(self) -> dict[str, float]:
+        """The weights that were given or learned. Those that are not listed are 1."""
+        online = self.memory.online.get(self.matrix)
+        return online.by_name if online else self._attribute_weights
 
     # Copies
 

@@ -43,6 +43,13 @@ from nbframe.errors import shown
 @click.option(
     "--window", default=1000, metavar="N", show_default=True, help="Rows that count as recent."
 )
+@click.option(
+    "--delay",
+    type=click.IntRange(0),
+    default=0,
+    metavar="N",
+    help="Learn each row only N rows after predicting it, as when labels come late.",
+)
 @click.option("--curve", metavar="FILE.csv", help="Write the learning curve.")
 @json_option
 @model_options
@@ -56,6 +63,7 @@ def stream(
     predictions: bool,
     keep: tuple[str, ...],
     window: int,
+    delay: int,
     curve: str | None,
     as_json: bool,
     **options: Any,
@@ -76,6 +84,7 @@ def stream(
     from nbframe.cli.models import new_model, require_same_settings
     from nbframe.cli.reading import Reader
     from nbframe.cli.stream_run import StreamRun
+    from nbframe.evaluation.online import Prequential
 
     if path is None and (checkpoint_every or skip == "saved"):
         raise click.UsageError("--checkpoint-every and --skip saved need --model MODEL.")
@@ -105,7 +114,8 @@ def stream(
             note(
                 f"{path} got to row {recorded} of its last stream; this starts at row {start + 1}."
             )
-        run = StreamRun(model, path, reader, reader.no_rows(rows, data).header, window)
+        header = reader.no_rows(rows, data).header
+        run = StreamRun(Prequential(model, header, window, delay), path, reader)
         if predictions:
             run.write_predictions(rows.header, keep)
         try:

@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nbframe.arrays import Floats, Indexes
-from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.cli.reading import Reader
 from nbframe.cli.signals import Signals, Stopped
 from nbframe.data import Header, Instances, Stream
+from nbframe.data.label_index import actual_classes
 from nbframe.data.streaming import StreamStopped
 from nbframe.errors import DataError, EstimatorError, RowError, warn
-from nbframe.evaluation.online import Prequential
+from nbframe.evaluation.online import Predicted, Prequential
 from nbframe.formats.atomic import FileInUseError, replacing
 from nbframe.text import counted
 
@@ -27,14 +26,12 @@ _PAUSE_AFTER_BLOCKED_CHECKPOINT_SECONDS = 30
 class StreamRun:
     """Feeds a stream to a model, which is saved to `path` if there is one."""
 
-    def __init__(
-        self, model: NaiveBayes, path: str | None, reader: Reader, header: Header, window: int
-    ) -> None:
-        self.model, self.path, self.reader = model, path, reader
-        self._is_new, self._unsaved = not model.is_built, False
+    def __init__(self, prequential: Prequential, path: str | None, reader: Reader) -> None:
+        self.model, self.path, self.reader = prequential.model, path, reader
+        self._is_new, self._unsaved = prequential.is_new, False
         #: The position in this stream that the model file records, if it records one.
         self._saved_position: int | None = None
-        self.prequential = Prequential(model, header, window)
+        self.prequential = prequential
         self._signals = Signals()
         self._no_checkpoint_before = 0.0
         self._writer: PredictionWriter | None = None
@@ -91,8 +88,15 @@ class StreamRun:
             pass
         except (DataError, OSError):
             # After these errors the model is consistent. After a plug-in's error it may not be.
-            self._save()
+            self._finish()
             raise
+        self._finish()
+
+    def _finish(self) -> None:
+        self.prequential.finish()
+        self._unsaved |= (
+            self.prequential.rows > 0 and self.model.stream_position != self._saved_position
+        )
         self._save()
 
     def _feed(self, stream: Stream, start: int, every: int | None) -> None:
@@ -107,33 +111,35 @@ class StreamRun:
             if stream.position + self.reader.left_unfinished_line < start:
                 warn(f"the data has only {counted(stream.position, 'row')}, and --skip is {start}.")
         elif self.prequential.rows or self._is_new:
+            self.prequential.finish()
             self.model.stream_position = stream.position  # Includes final bad rows.
             self._unsaved |= stream.position != self._saved_position
 
     def _step(self, chunk: Instances, position: int) -> int:
         self._signals.hold()
         try:
-            probabilities, actual = self.prequential.step(chunk, position)
+            predicted = self.prequential.step(chunk, position)
         except RowError:  # Nothing has changed, and reading may go on.
             self._signals.allow()
             raise
         self._unsaved = True
         if self._writer:
-            self._write(self._writer, chunk, probabilities, actual)
+            self._write(self._writer, chunk, predicted)
         return position
 
-    def _write(
-        self, writer: "PredictionWriter", chunk: Instances, probabilities: Floats, actual: Indexes
-    ) -> None:
+    def _write(self, writer: "PredictionWriter", chunk: Instances, predicted: Predicted) -> None:
         from nbframe.cli.predictions import number_cells
+        from nbframe.formats import csv_cell
 
-        # A first column of zeros wins if the model knew no class yet. It gives an empty cell.
-        padded = np.pad(probabilities, [(0, 0), (1, 0)])
         classes = self.model.classes
-        predicted = writer.labels(classes, padded.argmax(axis=1) - 1)
-        best = number_cells(padded.max(axis=1, keepdims=True))
+        # With --delay, the model may not know a row's class yet.
+        actual, unknown = actual_classes(chunk, self.model.class_name, classes)
+        cells = np.array([*map(csv_cell, [*classes, *unknown]), ""], object)
+        probabilities = number_cells(predicted.probabilities[:, None])
         self._signals.allow_if_stuck()
-        writer.write(chunk, predicted, best, writer.labels(classes, actual))
+        writer.write(
+            chunk, cells[predicted.classes].tolist(), probabilities, cells[actual].tolist()
+        )
         self._signals.hold()
 
     def _checkpoint(self) -> None:

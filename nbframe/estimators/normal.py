@@ -16,9 +16,9 @@ from nbframe.estimators.statistics.moments import Moments
 class NormalEstimator(ArrayEstimator):
     """A bell curve: the default for numeric and date attributes.
 
-    The variance is (SS + shrinkage * pooled) / (n + shrinkage), where SS is the sum of squared
+    A cell's variance is (SS + shrinkage * pooled) / (n + shrinkage), where SS is its sum of squared
     deviations and `pooled` is the variance within all classes. So a class with few rows borrows
-    from the others, and `shrinkage=0` is the textbook model. A constant column gives 1 everywhere.
+    from the others. `shrinkage=0` is the textbook model. A constant column gives 1 everywhere.
 
     >>> heights = NormalEstimator()
     >>> heights.add_values([1.0, 3.0], [1.0, 1.0])
@@ -49,11 +49,17 @@ class NormalEstimator(ArrayEstimator):
 def mean_and_variance(seen: Moments, shrinkage: float) -> tuple[Floats, Floats]:
     """Return each cell's mean and variance. The variance is 0 only for a constant attribute."""
     overall = seen.overall()
-    pooled = overall.squares / overall.weight
-    variance = (seen.squares + (shrinkage + TINY) * pooled) / (seen.weight + shrinkage + TINY)
+    # One made-up row has the variance of all values. Without it, one row in each class would
+    # show no spread at all, and overrule every other attribute.
+    pooled = (overall.squares + overall.variance) / (overall.weight + 1)
+    variance = (seen.squares + shrinkage * pooled) / (seen.weight + (shrinkage + TINY))
     mean, variance = seen.mean, np.maximum(variance, 1e-9 * overall.variance)
     if not everywhere(has_rows := seen.weight > NEGLIGIBLE):
         # A class that has not seen the attribute is taken to be like all classes together.
         mean = np.where(has_rows, mean, overall.mean)
         variance = np.where(has_rows, variance, overall.variance)
+    if shrinkage and (flags := seen.flags(overall)) is not None:
+        # Each of 0 and 1 stands for an interval of width 1, which has this variance. Otherwise a
+        # flag that is rare in a class would count as almost impossible there.
+        variance = variance + flags / 12
     return mean, variance * (overall.variance > 0)

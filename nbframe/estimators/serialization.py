@@ -4,8 +4,10 @@ Numbers, text, lists and dicts with text keys stand for themselves. Anything els
 whose "$" names its type.
 """
 
+import base64
 import inspect
 import math
+import zlib
 from collections import Counter, OrderedDict, defaultdict, deque
 from typing import Any
 
@@ -18,6 +20,8 @@ from nbframe.estimators.base import Estimator
 from nbframe.estimators.registry import saved_class, saved_name
 from nbframe.spellings import overrides
 
+# A larger array is packed. As a list of Python numbers, it would take many times its own memory.
+_MOST_LISTED = 256
 _SEQUENCES: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _MAPPINGS: dict[str, Any] = {"dict": dict, "Counter": Counter, "OrderedDict": OrderedDict}
 _FACTORIES: dict[str, Any] = {"int": int, "float": float, "list": list} | _SEQUENCES | _MAPPINGS
@@ -49,6 +53,14 @@ def encode(value: Any, field: str, names: set[str] | None = None) -> Any:
             "items": inner([list(pair) for pair in value.items()]),
         } | default
     if (kind is np.ndarray or isinstance(value, np.generic)) and value.dtype.kind in "biufUO":
+        if value.size > _MOST_LISTED and value.dtype.kind != "O":
+            packed = base64.b64encode(zlib.compress(np.ascontiguousarray(value).data, 1)).decode()
+            return {
+                "$": "array",
+                "type": value.dtype.str,
+                "shape": list(value.shape),
+                "zlib": packed,
+            }
         items = np.ravel(value).tolist()
         if value.dtype.kind == "O" or (value.dtype.kind == "f" and not np.isfinite(value).all()):
             items = inner(items)
@@ -106,8 +118,13 @@ def decode(value: Any) -> Any:
 
 
 def _decode_array(saved: dict[str, Any]) -> Any:
-    kind, items = np.dtype(saved["type"]), saved["items"]
-    if kind.hasobject:
+    kind, items = np.dtype(saved["type"]), saved.get("items", ())
+    if "zlib" in saved:
+        # The shape bounds what is unpacked, whatever the file holds.
+        size = math.prod(saved["shape"]) * kind.itemsize
+        data = zlib.decompressobj().decompress(base64.b64decode(saved["zlib"]), max(size, 1))
+        array = np.frombuffer(data, kind).copy()
+    elif kind.hasobject:
         array = np.fromiter(decode(items), object, len(items))
     else:
         array = np.array(decode(items) if dict in set(map(type, items)) else items, kind)

@@ -1,23 +1,27 @@
 """Test, then train: evaluation on rows in the order of their arrival."""
 
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
-from nbframe.arrays import Floats, Indexes, padded
+from nbframe.arrays import Floats, Indexes, padded, row_blocks
 from nbframe.classifier.encoding.inputs import Rows
+from nbframe.classifier.features.costs import decisions
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Header, Instances, Stream
 from nbframe.data.label_index import actual_classes
 from nbframe.data.streaming import learn_stream
 from nbframe.errors import DataError, listed, shown, warn
 from nbframe.evaluation.holdout import in_memory
-from nbframe.evaluation.metrics import Evaluation, confusion, fixed, losses, percent, ratio
+from nbframe.evaluation.late_labels import LateLabels
+from nbframe.evaluation.metrics import Evaluation, fixed, percent
+from nbframe.evaluation.running_figures import FIGURES, Baselines, RunningFigures
+from nbframe.interrupts import uninterrupted
 
-_FIGURES = ("accuracy", "log_loss", "majority_accuracy", "repeat_accuracy")
-_MOST_CURVE_POINTS = 1000
+_PROBABILITIES_AT_ONCE = 1 << 20
+_LATE_ROWS_AT_ONCE = 4096  # Ctrl-C waits for this many.
 
 
 @attrs.frozen(slots=False, eq=False, kw_only=True)
@@ -37,7 +41,7 @@ class OnlineEvaluation(Evaluation):
     curve: dict[str, Floats] = attrs.field(repr=False)
 
     def _figure_names(self) -> list[str]:
-        recent = [f"window_{name}" for name in _FIGURES]
+        recent = [f"window_{name}" for name in FIGURES]
         return [*super()._figure_names(), "repeat_accuracy", "window", *recent]
 
     def summary_rows(self) -> list[list[str]]:
@@ -55,133 +59,160 @@ class OnlineEvaluation(Evaluation):
         ]
 
 
-class Prequential:
-    """A test-then-train run, in constant memory, that is given its rows a chunk at a time."""
+class Predicted(NamedTuple):
+    """For each row, the index of the predicted class (-1 before any class), and its probability."""
 
-    def __init__(self, model: NaiveBayes, header: Header, window: int = 1000) -> None:
-        if not isinstance(window, int | Integral) or window < 1:
-            raise DataError(f"window must be a whole number, 1 row or more, not {shown(window)}.")
-        self._fresh = not model.is_built
-        if self._fresh:
+    classes: Indexes
+    probabilities: Floats
+
+
+class Prequential:
+    """A test-then-train run that is given its rows a chunk at a time.
+
+    It takes constant memory, unless it must `keep` every row's probabilities.
+    """
+
+    def __init__(
+        self,
+        model: NaiveBayes,
+        header: Header,
+        window: int = 1000,
+        delay: int = 0,
+        keep: bool = False,
+    ) -> None:
+        for name, rows, least in (("window", window, 1), ("delay", delay, 0)):
+            if not isinstance(rows, int | Integral) or rows < least:
+                raise DataError(
+                    f"{name} must be a whole number of rows, {least} or more, not {shown(rows)}."
+                )
+        self.is_new = not model.is_built
+        if self.is_new:
             model.options.check_names(header, complete=True)
             model.build_classifier(header)
-        self.model, self.window, self.rows = model, window, 0
-        self._confusion, self._class_weights, self._last = np.zeros((0, 0)), np.zeros(0), -1
-        # Running sums of the weight and of each figure, after each of the last rows.
-        self._sums = np.zeros((1 + len(_FIGURES), 1))
-        self._scored, self._spacing = 0, 1
-        self._curve = np.zeros((1 + 2 * len(_FIGURES), 0))
+        self.model, self.rows = model, 0
+        self._trained_classes = model.classes if model.class_distribution.weight else ()
+        self._late = LateLabels(model, int(delay)) if delay else None
+        self._figures, self._baselines = RunningFigures(window), Baselines(int(delay))
+        self._kept: list[tuple[Floats, Indexes]] | None = [] if keep else None
 
-    def step(self, chunk: Instances, position: int | None = None) -> tuple[Floats, Indexes]:
-        """Test and train on a chunk, and return its probabilities and true classes.
+    def step(self, chunk: Instances, position: int | None = None) -> Predicted:
+        """Test and train on a chunk. `position` is the stream's after it, which the model records.
 
-        `position` is the stream's after it, which the model records.
+        A bad row raises `RowError` before any row of the chunk is learned.
         """
-        with self.model.lock:
-            known, trained = (
-                len(self.model.classes),
-                self.rows or self.model.class_distribution.weight,
-            )
-            probabilities = self.model.test_then_train(chunk, position)
-            actual, _ = actual_classes(chunk, self.model.class_name, self.model.classes)
-        if self._fresh and not self.rows:
-            self.model.warn_about(chunk)
-        elif trained and not self.rows and (actual >= known).sum() == (actual >= 0).sum() > 1:
-            classes = self.model.classes
-            warn(
-                f"the model knew none of these rows' classes, {listed(classes[known:])}, and has "
-                f"added them to {listed(classes[:known])}. If they mean the same, relabel them."
-            )
+        model, target = self.model, chunk.header.class_attribute
+        classes = len(model.classes) + len(target.labels if target else ())
+        size = _PROBABILITIES_AT_ONCE // max(classes, 1)
+        size = min(size, _LATE_ROWS_AT_ONCE) if self._late else size
+        parts = [Predicted(np.zeros(0, np.intp), np.zeros(0))]
+        with model.lock:
+            if self._late or len(chunk) > size:
+                model._state.encode(chunk, 1.0)
+            for rows in row_blocks(len(chunk), size):
+                part = chunk if len(chunk) <= size else chunk[rows]
+                reached = None if position is None else position - len(chunk) + rows.stop
+                parts.append(self._decide(self._test_then_train(part, reached)))
+        if not self.rows:
+            self._warn_about(chunk)
         self.rows += len(chunk)
-        # A class that only weightless rows have had is not the model's.
-        actual[actual >= probabilities.shape[1]] = -1
-        counted = actual >= 0
-        if not known:  # Before its first class, a model predicts nothing.
-            counted &= probabilities.any(axis=1)
-        scored = slice(None) if counted.all() else counted
-        if len(truth := actual[scored]):
-            self._score(probabilities[scored], truth, chunk.weights[scored])
-        return probabilities, actual
+        return Predicted(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _score(self, probabilities: Floats, actual: Indexes, weights: Floats) -> None:
-        classes = probabilities.shape[1]
-        predicted = probabilities.argmax(axis=1)
-        self._confusion = padded(self._confusion, (classes, classes))
-        self._confusion += confusion(predicted, actual, weights, classes)
-        figures = [
-            np.ones(len(actual)),
-            predicted == actual,
-            losses(probabilities, actual),
-            self._majority(actual, weights, classes) == actual,
-            np.append(self._last, actual[:-1]) == actual,
-        ]
-        self._last = actual[-1]
-        sums = (np.array(figures) * weights).cumsum(axis=1) + self._sums[:, -1:]
-        self._sums = np.concatenate([self._sums, sums], axis=1)
-        before, self._scored = self._scored, self._scored + len(actual)
-        while self._scored > _MOST_CURVE_POINTS * self._spacing:
-            self._spacing *= 2
-            self._curve = self._curve[:, 1::2]
-        first = before - before % self._spacing + self._spacing
-        points = self._points(np.arange(first, self._scored + 1, self._spacing))
-        self._curve = np.concatenate([self._curve, points], axis=1)
-        self._sums = self._sums[:, -self.window - 1 :].copy()
+    @uninterrupted
+    def finish(self) -> None:
+        """Learn and score the rows whose labels are still to come."""
+        if self._late and (rest := self._late.finish()):
+            self._score(*rest)
 
-    def _majority(self, actual: Indexes, weights: Floats, classes: int) -> Indexes:
-        """Return the commonest class before each row."""
-        start = padded(self._class_weights, (classes,))
-        self._class_weights = start + np.bincount(actual, weights, classes)
-        leaders, most = np.zeros(len(actual), np.intp), np.full(len(actual), -1.0)
-        for index in np.flatnonzero(self._class_weights >= start.max()):
-            own = np.append(start[index], (weights * (actual == index))[:-1]).cumsum()
-            leaders[own > most] = index
-            np.maximum(most, own, out=most)
-        return leaders
-
-    def _points(self, rows: Indexes) -> Floats:
-        """Return the overall and the recent figures after these numbers of rows."""
-        at = rows - self._scored + self._sums.shape[1] - 1
-        overall = self._sums[:, at]
-        recent = overall - self._sums[:, np.maximum(at - self.window, 0)]
-        return np.vstack([rows, *(ratio(sums[1:], sums[0]) for sums in (overall, recent))])
-
-    def result(self, **table: Any) -> OnlineEvaluation:
-        """Return the figures so far."""
-        names = ["rows", *_FIGURES, *(f"window_{name}" for name in _FIGURES)]
-        now = self._points(np.array([self._scored]))
-        curve = np.hstack([self._curve, now]) if self._scored % self._spacing else self._curve
-        figures: dict[str, Any] = dict(zip(names[1:], now[1:, 0].tolist(), strict=True))
-        del figures["accuracy"]  # It follows from the confusion matrix.
-        classes = self.model.classes
+    def result(self, weights: Floats | None = None) -> OnlineEvaluation:
+        """Return the figures so far. With the rows' `weights`, it holds what was kept."""
+        classes, count = self.model.classes, len(self.model.classes)
+        now, curve = self._figures.now_and_curve()
+        figures: dict[str, Any] = {name: now[name] for name in now if name != "accuracy"}
+        if self._kept is not None and weights is not None:
+            kept = self._kept or [(np.zeros((0, count)), np.zeros(0, np.intp))]
+            figures |= {
+                "probabilities": np.concatenate([padded(p, (len(p), count)) for p, _ in kept]),
+                "actual": np.concatenate([actual for _, actual in kept]),
+                "weights": weights,
+                "fold": np.zeros(len(weights), np.intp),
+            }
         return OnlineEvaluation(
-            method="Test, then train",
+            method="Test, then train" + (f" {self._late.delay} rows later" if self._late else ""),
             class_name=self.model.class_name,
             classes=classes,
-            confusion_matrix=padded(self._confusion, (len(classes), len(classes))).copy(),
-            window=self.window,
-            curve=dict(zip(names, curve, strict=True)),
+            confusion_matrix=padded(self._figures.confusion, (count, count)).copy(),
+            window=self._figures.window,
+            curve=curve,
             **figures,
-            **table,
         )
 
+    def _test_then_train(self, rows: Instances, position: int | None) -> Floats:
+        if self._late:
+            probabilities, learned, earlier = uninterrupted(self._late.step)(rows, position)
+            self._score(learned, earlier)
+        else:
+            self._score(rows, probabilities := self.model.test_then_train(rows, position))
+        return probabilities
 
-def prequential(model: NaiveBayes, data: Rows, window: int = 1000) -> OnlineEvaluation:
-    """Predict each row, then learn it. This trains the model, and builds it if need be.
+    def _decide(self, probabilities: Floats) -> Predicted:
+        if not probabilities.shape[1]:
+            return Predicted(np.full(len(probabilities), -1), np.zeros(len(probabilities)))
+        chosen = decisions(probabilities, self.model.costs, self.model.classes)
+        own = np.take_along_axis(probabilities, chosen[:, None], axis=1)[:, 0]
+        if not own.all():  # Before its first class, a model predicts nothing.
+            chosen[~probabilities.any(axis=1)] = -1
+        return Predicted(chosen, own)
 
-    A row without a class is predicted, but neither scored nor learned.
+    def _score(self, rows: Instances, probabilities: Floats) -> None:
+        """Count rows that have been learned, given the probabilities that they were predicted."""
+        classes = self.model.classes
+        actual, _ = actual_classes(rows, self.model.class_name, classes)
+        actual[actual >= len(classes)] = -1  # Only rows of weight 0 have had that class.
+        probabilities = padded(probabilities, (len(rows), len(classes)))
+        if self._kept is not None:
+            self._kept.append((probabilities, actual))
+        weights, predicted = rows.weights * (actual >= 0), self._decide(probabilities).classes
+        baselines = self._baselines.predict(actual, weights, max(len(classes), 1))
+        counted = (actual >= 0) & (predicted >= 0)
+        if counted.any():
+            scored = slice(None) if counted.all() else counted
+            outcomes = predicted[scored], baselines[:, scored], actual[scored], weights[scored]
+            self._figures.add(probabilities[scored], *outcomes)
+
+    def _warn_about(self, first_chunk: Instances) -> None:
+        if self.is_new:
+            self.model.warn_about(first_chunk)
+        elif known := self._trained_classes:
+            actual, unknown = actual_classes(first_chunk, self.model.class_name, known)
+            if (actual >= len(known)).sum() == (actual >= 0).sum() > 1:
+                warn(
+                    f"the model knew none of these rows' classes, {listed(unknown)}, and adds "
+                    f"them to {listed(known)}. If they mean the same, relabel them."
+                )
+
+
+def prequential(
+    model: NaiveBayes, data: Rows, window: int = 1000, delay: int = 0
+) -> OnlineEvaluation:
+    """Predict each row, then learn it, and return the figures. This trains (and builds) the model.
+
+    `window` is the number of rows that count as recent. With `delay`, a row is learned only after
+    that many later rows have been predicted, as when labels come late. A row without a class is
+    predicted, but neither scored nor learned. A bad row raises `DataError`.
 
     >>> data = Instances.from_arrays([[1.0], [9.0], [2.0], [8.0]], list("abab"))
     >>> prequential(NaiveBayes(), data).correct
     3.0
     """
-    if not isinstance(data, Stream):
-        data = in_memory(data, model)
-        run = Prequential(model, data.header, window)
-        probabilities, actual = run.step(data)
-        fold = np.zeros(len(data), np.intp)
-        return run.result(
-            probabilities=probabilities, actual=actual, weights=data.weights, fold=fold
-        )
-    run = Prequential(model, data.header, window)
-    learn_stream(data, run.step, model)
-    return run.result()
+    source = data if isinstance(data, Stream) else in_memory(data, model)
+    run = Prequential(model, source.header, window, delay, keep=isinstance(source, Instances))
+    try:
+        if isinstance(source, Instances):
+            run.step(source)
+        else:
+            learn_stream(source, run.step, model)
+    except DataError:
+        run.finish()
+        raise
+    run.finish()
+    return run.result(source.weights if isinstance(source, Instances) else None)

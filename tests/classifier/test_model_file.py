@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 import nbframe as nb
+from nbframe.classifier.learning import auto_half_life
+from nbframe.estimators import negative_binomial, normal
 from nbframe.estimators.serialization import decode, encode, same_state
 from tests.making import HEADER, Exponential, mixed
 
@@ -118,8 +120,23 @@ def test_a_reformatted_file_loads(path):
     assert str(nb.load_model(path)) == before
 
 
-@pytest.mark.parametrize("saved", sorted(SAVED.glob("version_*.json")), ids=lambda path: path.stem)
-def test_a_model_of_each_format_version_opens_whole(saved):
+def variance_of_version_1(seen, shrinkage):
+    """The first release pooled the variance without a made-up row, and knew no flags."""
+    overall = seen.overall()
+    pooled = overall.squares / overall.weight
+    return seen.mean, (seen.squares + shrinkage * pooled) / (seen.weight + shrinkage)
+
+
+samples = pytest.mark.parametrize("saved", sorted(SAVED.glob("version_*")), ids=lambda p: p.stem)
+
+
+@samples
+def test_a_model_of_each_format_version_opens_whole(saved, monkeypatch):
+    if saved.stem.startswith("version_1"):
+        # Two formulas have been mended since. With the old ones, the old answers come out.
+        for module in (normal, negative_binomial):
+            monkeypatch.setattr(module, "mean_and_variance", variance_of_version_1)
+        monkeypatch.setattr(auto_half_life, "_LOG_SHARES", np.where(np.eye(4), 0, -np.inf))
     expected = json.loads((SAVED / "answers.json").read_text())[saved.stem]
     model = nb.load_model(saved)
 
@@ -130,3 +147,25 @@ def test_a_model_of_each_format_version_opens_whole(saved):
     assert model.distributions_for_instances(expected["rows"]) == pytest.approx(
         np.array(expected["after"])
     )
+
+
+@samples
+def test_the_learned_counts_of_each_format_version_are_unchanged(saved, path):
+    nb.load_model(saved).save(path)
+
+    old, new = (decode(json.loads(each.read_text())["model"]["matrices"]) for each in (saved, path))
+
+    for old_tables, new_tables in zip(old, new, strict=True):
+        for before, after in zip(old_tables, new_tables, strict=True):
+            assert same_state(before, after)
+
+
+def test_large_arrays_are_packed_and_come_back_bit_for_bit(path):
+    values = np.random.default_rng(0).normal(size=(40, 3000))
+    data = nb.Instances.from_arrays(values, np.arange(40) % 20)
+    model = nb.NaiveBayes().build_classifier(data)
+    model.save(path)
+
+    assert path.stat().st_size < 8 * 4 * 20 * 3000
+    expected = model.distributions_for_instances(data, log=True)
+    assert np.array_equal(nb.load_model(path).distributions_for_instances(data, log=True), expected)

@@ -305,3 +305,97 @@ def test_faults_show_in_estimators_that_give_1_on_their_own(base):
                 pass
 
     assert "merge equals the whole" in failed_rules(Unmerged)
+
+
+class HourOfDay(nb.Estimator):
+    support = (0, 24)
+
+    def __init__(self):
+        self.counts = [1.0] * 24
+
+    def add_value(self, value, weight=1.0):
+        self.counts[self.hour(value)] += weight
+
+    def get_probability(self, value):
+        return self.counts[self.hour(value)] / sum(self.counts)
+
+    def hour(self, value):
+        return int(value)
+
+
+class Beta(Exponential):
+    support = (0, 1)
+
+    def get_probability(self, value):
+        return self.rate * math.exp((self.rate - 1) * math.log(value))
+
+
+class RawSums(nb.Estimator):
+    count = total = squares = 0.0
+
+    def add_value(self, value, weight=1.0):
+        self.count += weight
+        self.total += weight * value
+        self.squares += weight * value**2
+
+    def get_probability(self, value):
+        mean = self.total / (self.count or 1)
+        variance = max(self.squares / (self.count or 1) - mean**2, 1e-2)
+        return math.exp(-((value - mean) ** 2) / (2 * variance)) / math.sqrt(2 * math.pi * variance)
+
+
+class RunningMean(Exponential):
+    mean = 1.0
+    rate = property(lambda self: 1 / (self.mean + 0.1))
+
+    def add_value(self, value, weight=1.0):
+        self.count += weight
+        self.mean += (value - self.mean) * weight / self.count
+
+
+@pytest.mark.parametrize(
+    ("estimator", "rule", "example"),
+    [
+        (HourOfDay, "the ends of the support work", "IndexError"),
+        (Beta, "the ends of the support work", "get_probability(0.0)"),
+        (RawSums, "values far from zero work", "Raw sums"),
+        (RunningMean, "weights count as copies", "ZeroDivisionError"),
+    ],
+)
+def test_faults_at_the_extremes_are_found(estimator, rule, example):
+    failed = failed_rules(estimator)
+
+    assert list(failed) == [rule]
+    assert example in failed[rule]
+
+
+def test_the_mended_hour_of_day_passes():
+    class Wrapped(HourOfDay):
+        def hour(self, value):
+            return int(value) % 24
+
+    assert "the ends of the support work" in nb.check_estimator(Wrapped).passed
+
+
+def test_a_rule_is_waived_by_name():
+    report = nb.check_estimator(KeepsLast, skip=["order"])
+
+    assert report.skipped["order does not matter"] == "it was waived"
+    assert "weights count as copies" in report.passed
+    with pytest.raises(nb.EstimatorError, match="skip names 'speed', which is not one rule"):
+        nb.check_estimator(KeepsLast, skip="speed")
+
+
+def test_the_users_own_values_are_tried():
+    class Superstitious(Exponential):
+        def add_value(self, value, weight=1.0):
+            super().add_value(value, weight if value != 13 else math.nan)
+
+    values = [*np.linspace(0, 100, 101), None]
+    assert "order does not matter" in nb.check_estimator(Superstitious).passed
+    assert "order does not matter" in nb.check_estimator("kernel", values=values).passed
+    assert nb.check_estimator("normal", values=1.7e12 + np.arange(50) * 6e4).passed
+    with pytest.raises(nb.EstimatorError, match=r"after learning values from 0\.0 to 100\.0"):
+        nb.check_estimator(Superstitious, values=values)
+    with pytest.raises(nb.EstimatorError, match="values holds -1, but the estimator needs"):
+        nb.check_estimator(Superstitious, values=[-1])

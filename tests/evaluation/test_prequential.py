@@ -133,7 +133,7 @@ def test_auto_follows_the_stated_rule():
     errors, expected = np.zeros(4), []
     for row, actual in enumerate(runs[0].actual):
         answers = np.array([run.probabilities[row] for run in runs])
-        expected.append(answers[errors.round(10).argmin()])
+        expected.append(0.8 * answers[errors.round(10).argmin()] + 0.2 * answers.mean(axis=0))
         errors = errors * 2 ** (-1 / 100) + ((answers - np.eye(answers.shape[1])[actual]) ** 2).sum(
             1
         )

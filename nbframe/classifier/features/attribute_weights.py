@@ -9,15 +9,16 @@ import numpy as np
 from nbframe.arrays import Floats, Indexes, ignore_float_errors
 from nbframe.classifier.features.batch_scoring import batch_scores
 from nbframe.classifier.options import Options
-from nbframe.classifier.scoring import classes_with_rows, weighted_relative_terms
+from nbframe.classifier.scoring import FLOOR, classes_with_rows, weighted_relative_terms
 from nbframe.classifier.state import ModelState
 from nbframe.data import Instances
 from nbframe.data.label_index import labels_of
 from nbframe.estimators.statistics.counts import NEGLIGIBLE
 
+__all__ = ["FLOOR", "floored_terms", "held_out_terms", "learn_weights", "sample_size"]
+
 Build: TypeAlias = Callable[[Options, Instances], ModelState]
 
-FLOOR = 12.0
 _FOLDS = 5
 _PENALTY = 3.0
 _TEMPERATURE_PENALTY = 0.5

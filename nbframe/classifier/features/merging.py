@@ -45,11 +45,16 @@ def unlearn(model: Any, data: Any, weight: float) -> None:
 
 
 def require_mergeable(state: ModelState, job: str, *methods: str) -> None:
-    """Refuse a model that forgets, or whose estimators lack these methods."""
+    """Refuse a model that depends on the order of its rows, or lacks these methods."""
     if state.options.half_life:
         raise DataError(
             f"{job} is impossible in a model that forgets (half_life="
             f"{shown(state.options.half_life)}): a row's weight depends on when it came."
+        )
+    if state.options.attribute_weights == "online":
+        raise DataError(
+            f"{job} is impossible with attribute_weights='online': the weights depend on the "
+            "order of the rows. Use 'learn' or fixed weights, or train one model on all rows."
         )
     for table in state.matrix.tables:
         for method in methods:

@@ -3,11 +3,11 @@
 import hashlib
 import json
 import os
+import zlib
 from typing import Any, TypeVar
 
 import attrs
 
-from nbframe.classifier.learning.auto_half_life import AutoMemory
 from nbframe.classifier.options import Options
 from nbframe.classifier.state import ModelState
 from nbframe.errors import DataError, EstimatorError, shown
@@ -37,8 +37,8 @@ def save(model: Any, path: str | os.PathLike[str], base: type) -> None:
             "costs": model.costs,
             "floor": state.matrix.floor,
             "stream_position": state.stream_position,
-            "errors": getattr(state.memory, "errors", None),
-        }
+            "rows_until_expiry": state.expiry and state.expiry.rows_left,
+        } | state.memory.get_state()
         body = encode(content, "model", estimators)
         body["matrices"] = [
             [
@@ -48,9 +48,12 @@ def save(model: Any, path: str | os.PathLike[str], base: type) -> None:
             for matrix in state.memory.matrices
         ]
     text = _text(body)
+    del body  # A large model's text is not held more often than need be.
     head = {"format": FORMAT, "version": VERSION, "estimators": sorted(estimators)}
     with replacing(path) as file:
-        file.write(f'{_text(head | {"sha256": _digest(text)})[:-1]},\n"model":{text}}}\n'.encode())
+        file.writelines(
+            [_text(head | {"sha256": _digest(text)})[:-1], b',\n"model":', text, b"}\n"]
+        )
 
 
 def load(path: str | os.PathLike[str], base: type[Model]) -> Model:
@@ -84,6 +87,7 @@ def load(path: str | os.PathLike[str], base: type[Model]) -> Model:
         RuntimeError,
         TypeError,
         ValueError,
+        zlib.error,
     ) as error:
         raise DataError(f"{name} is damaged: {error!r}.") from None
 
@@ -99,7 +103,7 @@ def _restored(saved: dict[str, Any], base: type[Model]) -> Model:
         saved_class(estimator)
     if _digest(_text(saved["model"])) != saved["sha256"]:
         raise DataError("the file is damaged or has been edited: its checksum does not match.")
-    body = decode(saved["model"])
+    body = decode(saved.pop("model"))
     kind = base if body["classifier"] == _PLAIN else defined_class(body["classifier"], base)
     if kind is None:
         raise DataError(
@@ -112,9 +116,9 @@ def _restored(saved: dict[str, Any], base: type[Model]) -> Model:
     for matrix, tables in zip(memory.matrices, body["matrices"], strict=True):
         for table, learned in zip(matrix.all_tables, tables, strict=True):
             table.set_state(learned)
-    if isinstance(memory, AutoMemory):
-        memory.errors = body["errors"]
-        memory.select_half_life()
+    memory.set_state(body)
+    if state.expiry:
+        state.expiry.rows_left = body.get("rows_until_expiry", state.expiry.period)
     model = object.__new__(kind)
     base.__init__(model)
     vars(model).update(
@@ -123,9 +127,9 @@ def _restored(saved: dict[str, Any], base: type[Model]) -> Model:
     return model
 
 
-def _text(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"), allow_nan=False)
+def _text(value: Any) -> bytes:
+    return json.dumps(value, separators=(",", ":"), allow_nan=False).encode()
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+def _digest(text: bytes) -> str:
+    return hashlib.sha256(text).hexdigest()

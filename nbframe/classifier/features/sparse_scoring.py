@@ -21,7 +21,9 @@ def sparse_sums(
         terms = table.log_terms(attributes, values)
         return weighted_relative_terms(terms, exponents[..., attributes], floor, present)
 
-    at_zero = terms_of(table.indexes, np.zeros(len(table.indexes)))
+    # For a nominal attribute, 0 is the first label. One without labels gives no evidence.
+    has_zero = (table.label_counts > 0) | (table.attributes[0].kind != "nominal")
+    at_zero = terms_of(table.indexes, np.where(has_zero, 0.0, np.nan))
     # A term that rules a class out, or nearly so, cannot be subtracted from a sum again.
     extreme = at_zero.min(axis=0) < -1e4
     at_zero[:, extreme] = 0

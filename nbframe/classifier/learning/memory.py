@@ -4,12 +4,14 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
 from nbframe.arrays import Array, Floats, row_blocks
 from nbframe.classifier.encoding.encoded import EncodedRows
 from nbframe.classifier.learning import forgetting
+from nbframe.classifier.learning.online_weights import OnlineWeights
 from nbframe.classifier.learning.predict_then_learn import (
     TOO_FEW_FOR_A_BLOCK,
     predict_then_learn,
@@ -29,11 +31,27 @@ _row_of = attrgetter("row")
 class Memory:
     """One matrix. `AutoMemory` extends it to several."""
 
-    #: True if learning depends on what the model would have predicted.
-    predicts_to_learn = False
-
-    def __init__(self, *matrices: Matrix) -> None:
+    def __init__(self, matrices: list[Matrix], online: bool) -> None:
         self.matrices, self.matrix = matrices, matrices[0]
+        self.online = {matrix: OnlineWeights(matrix) for matrix in matrices if online}
+        #: True if learning depends on what the model would have predicted.
+        self.predicts_to_learn = online or len(matrices) > 1
+
+    def resize(self) -> None:
+        """Take note that the matrices have new classes or attributes."""
+        for weights in self.online.values():
+            weights.resize()
+
+    def get_state(self) -> dict[str, Any]:
+        """Return what it has learned besides the cells."""
+        return {"online_weights": [weights.get_state() for weights in self.online.values()]}
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        """Restore what `get_state` returned."""
+        for weights, saved in zip(
+            self.online.values(), state.get("online_weights", ()), strict=True
+        ):
+            weights.set_state(saved)
 
     def scores(self, score: Callable[..., Floats], rows: object) -> Floats:
         """Return the model's scores, given a function of a matrix and these rows."""
@@ -41,10 +59,14 @@ class Memory:
 
     def learn_row(self, values: list[Array], class_index: int, weight: float) -> None:
         """Learn one row, given as each table's values."""
-        self.matrix.learn_row(values, class_index, weight)
+        for matrix in self.matrices:
+            if self.online:
+                self.online[matrix].learn_row(values, class_index, weight)
+            matrix.learn_row(values, class_index, weight)
 
     def learn_rows(self, rows: EncodedRows) -> None:
         """Learn rows whose labels are all known."""
+        rows = _without_weightless(rows)
         if self.predicts_to_learn:
             self.predict_then_learn(rows)
         else:
@@ -62,6 +84,8 @@ class Memory:
             add_labels(new)
             self.learn_rows(rows)
             return
+
+        rows = _without_weightless(rows)
 
         def run(span: slice, part: EncodedRows) -> None:
             own = self.predict_then_learn(part)
@@ -93,7 +117,7 @@ class Memory:
 
     def predict_then_learn_block(self, rows: EncodedRows) -> Floats:
         """Do the same with array arithmetic, which pays for all but a few rows."""
-        return predict_then_learn(self.matrix, rows)
+        return predict_then_learn(self.matrix, rows, self.online.get(self.matrix))
 
     def slices(
         self, rows: EncodedRows, new: list[NewLabel], classes: int, predict: bool
@@ -108,3 +132,10 @@ class Memory:
         for span in row_blocks(len(rows), size):
             first, last = (bisect_left(new, row, key=_row_of) for row in (span.start, span.stop))
             yield span, [each._replace(row=each.row - span.start) for each in new[first:last]]
+
+
+def _without_weightless(rows: EncodedRows) -> EncodedRows:
+    """Take the class away from rows of weight 0, so that they do not age the others."""
+    if rows.weights.all():
+        return rows
+    return EncodedRows(rows.columns, np.where(rows.weights > 0, rows.classes, -1), rows.weights)

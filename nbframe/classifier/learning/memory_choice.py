@@ -20,6 +20,7 @@ def make_memory(options: Options, class_name: str, owner: Owner) -> Memory:
             return Matrix(class_table, owner)
         return ForgettingMatrix(class_table, owner, half_life)
 
+    online = options.attribute_weights == "online"
     if options.half_life == "auto":
-        return AutoMemory(*map(matrix, HALF_LIVES))
-    return Memory(matrix(options.half_life or math.inf))
+        return AutoMemory([matrix(each) for each in HALF_LIVES], online)
+    return Memory([matrix(options.half_life or math.inf)], online)

@@ -7,6 +7,7 @@ import numpy as np
 from nbframe.arrays import ALL, TILE, Array, Floats, ignore_float_errors, row_blocks
 from nbframe.classifier import scoring
 from nbframe.classifier.encoding.encoded import EncodedRows
+from nbframe.classifier.learning.online_weights import OnlineWeights
 from nbframe.classifier.matrix import Matrix
 from nbframe.estimators.tables.history import score_then_learn
 from nbframe.estimators.tables.running_totals import RunningTotals
@@ -18,7 +19,7 @@ TOO_FEW_FOR_A_BLOCK = 4
 
 
 @ignore_float_errors
-def predict_then_learn(matrix: Matrix, rows: EncodedRows) -> Floats:
+def predict_then_learn(matrix: Matrix, rows: EncodedRows, online: OnlineWeights | None) -> Floats:
     """Score each row, then learn it. The matrix must know every label of the rows it learns."""
     classes = len(matrix.classes)
     scores = np.zeros((classes, len(rows)))
@@ -31,12 +32,15 @@ def predict_then_learn(matrix: Matrix, rows: EncodedRows) -> Floats:
         start = matrix.class_table.class_weights[:, None]
         weights = totals.sums_before(start, totals.weights[None])[:, 0]
         present, sums = scoring.classes_with_rows(weights), scores[:, block]
-        sums += scoring.log_prior(matrix, weights)
-        for table, values, exponents in zip(
-            matrix.tables, values_of(matrix, rows, block), matrix.exponents, strict=True
-        ):
-            terms = score_then_learn(table, totals, values)
-            sums += scoring.sum_of_terms(terms, exponents, matrix.floor, present)
+        pairs = zip(matrix.tables, values_of(matrix, rows, block), strict=True)
+        terms = (score_then_learn(table, totals, values) for table, values in pairs)
+        sums += np.log(matrix.class_table.shares(weights))
+        if online:
+            labels = rows.classes[block], rows.weights[block]
+            sums += online.score_then_learn(list(terms), weights, present, *labels)
+        else:
+            for own, exponents in zip(terms, matrix.exponents, strict=True):
+                sums += scoring.sum_of_terms(own, exponents, matrix.floor, present)
         scores[:, block] = scoring.shift_to_best_class(sums, matrix, weights, present)
         matrix.class_table.scale(totals.final_fade)
         matrix.class_table.learn_classes(totals.classes, totals.weights * totals.final_fade)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from nbframe.arrays import ALL, Array, Floats, Indexes, known_values, padded
+from nbframe.arrays import ALL, Array, Floats, Indexes, Mask, known_values, padded
 from nbframe.estimators.statistics.base import Pairing, Statistics
 from nbframe.estimators.statistics.batches import Batch
 from nbframe.estimators.statistics.counts import scale_counts
@@ -88,6 +88,14 @@ class LabelCounts(Statistics):
             more = count + count // 2 - (end - start)
             self.counts = np.ascontiguousarray(np.insert(self.counts, [end] * more, 0, axis=1))
             self.offsets[attribute + 1 :] += more
+
+    def keep_labels(self, attribute: int, kept: Mask) -> None:
+        """Drop an attribute's labels that are not marked, and move the others up."""
+        counts = self.counts_of(attribute)
+        staying = counts[:, kept]
+        counts[:] = padded(staying, counts.shape)
+        self.label_counts[attribute] = staying.shape[1]
+        self.weight[:, attribute] = staying.sum(axis=1)
 
     def merge(self, other: Self, pairing: Pairing) -> None:
         for theirs, ours in pairing.attribute_pairs():

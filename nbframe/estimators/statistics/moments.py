@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from nbframe.arrays import ALL, Array, Floats, class_sum, known_values
+from nbframe.arrays import ALL, Array, Floats, Mask, class_sum, everywhere, known_values
 from nbframe.estimators.statistics import unlearning
 from nbframe.estimators.statistics.base import CellStatistics, Pairing
 from nbframe.estimators.statistics.batches import Batch, filled
@@ -34,6 +34,8 @@ class Moments(CellStatistics):
     squares: Floats
     #: A bound on the rounding error that unlearning has left in `squares`.
     noise: Floats
+    #: A spread below this share of the mean counts as none. Forgetting raises it.
+    resolution = 0.0
 
     def learn_row(self, values: Array, class_index: int, weight: float) -> None:
         known = known_values(values)
@@ -64,10 +66,20 @@ class Moments(CellStatistics):
         between_classes = class_sum(self.weight * np.square(self.mean - mean))
         variance = (squares + between_classes) / weight
         # The means of a constant attribute may still differ by their rounding errors.
-        rounding = np.square((16 + self.shape[0]) * EPSILON * mean) + TINY
+        rounding = np.square(max((16 + self.shape[0]) * EPSILON, self.resolution) * mean) + TINY
         if self.has_noise:
             rounding += unlearning.MEAN_ERROR * class_sum(self.noise) / weight
         return Overall(weight, mean, variance * (variance > rounding), squares)
+
+    def flags(self, overall: Overall) -> Mask | None:
+        """Mark the attributes whose values are all 0 or 1. Return None if there are none."""
+        # For such values x * (1 - x) is 0. That is tried over all classes first, as it costs less.
+        mean = overall.mean
+        if everywhere(abs(mean * (1 - mean) - overall.variance) > 1e-9 * mean):
+            return None
+        gaps = abs(self.weight * self.mean * (1 - self.mean) - self.squares)
+        marked: Mask = class_sum(gaps) <= 1e-9 * mean * overall.weight
+        return marked
 
     def merge(self, other: Self, pairing: Pairing) -> None:
         ours = self.with_arrays(*(array[pairing.ours] for array in self.get_state().values()))

@@ -1,0 +1,123 @@
+"""`attribute_weights="online"`: weights that follow the gradient of the log loss.
+
+Just before a row is learned, its terms are a held-out sample. The gradient is summed over every
+16 rows, counted from the model's first, so that it does not matter how the rows are passed. Then
+AdaGrad takes one step.
+"""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from nbframe.arrays import Array, Floats, Indexes, Mask, ignore_float_errors
+from nbframe.classifier.matrix import Matrix
+from nbframe.classifier.scoring import FLOOR, classes_with_rows, weighted_relative_terms
+
+_ROWS_IN_A_STEP = 16
+_WEIGHT_RATE, _BIAS_RATE, _CORRECTION_RATE = 0.3, 0.5, 0.05
+_ONE = np.ones(1)
+
+
+class OnlineWeights:
+    """Keeps one matrix's `exponents` and `bias` up to date.
+
+    Its arrays have a row for each class and a column for each attribute, in the tables' order.
+    These hold corrections. A last row holds the weights that all classes share, and a last column
+    each class's bias, which is the weight of a term that is always 1.
+    """
+
+    def __init__(self, matrix: Matrix) -> None:
+        self.matrix, self.names, self.rows_in_step = matrix, list[str](), 0
+        self.values, self.gradient, self.squares = np.zeros((3, 1, 1))
+
+    @property
+    def by_name(self) -> dict[str, float]:
+        """The weight that all classes share, for each attribute."""
+        return dict(zip(self.names, self.values[-1, :-1].tolist(), strict=True))
+
+    def resize(self) -> None:
+        """Make room for the matrix's new classes and attributes."""
+        names = [attribute.name for table in self.matrix.tables for attribute in table.attributes]
+        places = {name: place for place, name in enumerate(names)}
+        old = np.ix_([*range(len(self.values) - 1), -1], [*map(places.__getitem__, self.names), -1])
+        values, gradient, squares = np.zeros((3, len(self.matrix.classes) + 1, len(names) + 1))
+        values[-1, :-1] = 1
+        values[old], gradient[old], squares[old] = self.values, self.gradient, self.squares
+        self.names, self.values, self.gradient, self.squares = names, values, gradient, squares
+        self._rates = np.full(values.shape, _CORRECTION_RATE)
+        self._rates[-1], self._rates[:, -1], self._rates[-1, -1] = _WEIGHT_RATE, _BIAS_RATE, 0
+        self._exponents = values[:-1] + values[-1]
+        self._publish()
+
+    @ignore_float_errors
+    def learn_row(self, values: list[Array], class_index: int, weight: float) -> None:
+        """Learn from one row, which the matrix has not learned yet."""
+        pairs = zip(self.matrix.tables, values, strict=True)
+        terms = [table.log_terms(table.indexes, own)[:, :, None] for table, own in pairs]
+        class_weights = self.matrix.class_table.class_weights[:, None]
+        row = np.array([class_index]), np.array([weight])
+        self.score_then_learn(terms, class_weights, classes_with_rows(class_weights), *row)
+
+    def score_then_learn(
+        self,
+        terms: list[Floats],
+        class_weights: Floats,
+        present: Mask | None,
+        classes: Indexes,
+        weights: Floats,
+    ) -> Floats:
+        """Return each row's weighted terms plus the bias, classes by rows, and learn from them.
+
+        Each table's `terms`, and `class_weights`, are as they were just before each row.
+        """
+        floored = [weighted_relative_terms(each, _ONE, FLOOR, present) for each in terms]
+        every = np.concatenate([*floored, np.ones((len(class_weights), 1, len(classes)))], axis=1)
+        # The classes' own shares are used. With given priors, the bias would try to undo them.
+        log_priors, truth = np.log1p(class_weights), classes == np.arange(len(every))[:, None]
+        importance = weights * (classes >= 0)
+        if present is not None:  # No weights could make a class without rows win.
+            log_priors = np.where(present, log_priors, -np.inf)
+            importance *= (present & truth).any(axis=0)
+        counted = self.rows_in_step + (classes >= 0).cumsum()
+        steps = counted.searchsorted(np.arange(_ROWS_IN_A_STEP, counted[-1] + 1, _ROWS_IN_A_STEP))
+        self.rows_in_step = int(counted[-1]) % _ROWS_IN_A_STEP
+        sums = np.empty(class_weights.shape)
+        for index, (start, stop) in enumerate(pairwise([0, *(steps + 1).tolist(), len(classes)])):
+            if index:
+                self._step()
+            own = every[:, :, start:stop]
+            sums[:, start:stop] = (self._exponents[:, None] @ own)[:, 0]
+            errors = sums[:, start:stop] + log_priors[:, start:stop]
+            errors = np.exp(errors - np.maximum.reduce(errors))
+            errors = (errors / np.add.reduce(errors) - truth[:, start:stop]) * importance[
+                start:stop
+            ]
+            self.gradient[:-1] += (own @ errors[:, :, None])[:, :, 0]
+        if len(steps):
+            self._publish()
+        return sums
+
+    def _step(self) -> None:
+        gradient = self.gradient
+        gradient[-1] = np.add.reduce(gradient[:-1])
+        self.squares += np.square(gradient)
+        self.values -= self._rates * gradient / np.sqrt(self.squares + 1)
+        np.maximum(self.values[-1], 0, out=self.values[-1])
+        self._exponents = self.values[:-1] + self.values[-1]
+        gradient.fill(0)
+
+    def _publish(self) -> None:
+        matrix, ends = self.matrix, np.cumsum([0, *(t.shape[1] for t in self.matrix.tables)])
+        matrix.exponents = [self._exponents[:, start:stop] for start, stop in pairwise(ends)]
+        matrix.bias, matrix.floor = self._exponents[:, -1], FLOOR
+
+    def get_state(self) -> dict[str, Any]:
+        """Return what saving keeps."""
+        names = "names", "rows_in_step", "values", "gradient", "squares"
+        return {name: getattr(self, name) for name in names}
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        """Restore what `get_state` returned."""
+        vars(self).update({name: state[name] for name in self.get_state()})
+        self.resize()
