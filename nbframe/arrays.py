@@ -1,7 +1,6 @@
 """Names for the kinds of array that pass between modules, and small numpy helpers."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -25,9 +24,22 @@ def is_sparse(matrix: object) -> bool:
     return hasattr(matrix, "tocsr")
 
 
+class _Summers(dict[int, Callable[[Floats], Floats]]):
+    """For each length, the dot product with that many ones."""
+
+    def __missing__(self, length: int) -> Callable[[Floats], Floats]:
+        if len(self) > 64:
+            self.clear()
+        summer = self[length] = np.ones(length).dot
+        return summer
+
+
+_SUMMERS = _Summers()
+
+
 def class_sum(array: Floats) -> Floats:
     """Sum over the first axis. For one row's small arrays, a dot product has the least overhead."""
-    sums: Floats = _ones(len(array)).dot(array) if array.ndim < 3 else np.add.reduce(array)
+    sums: Floats = _SUMMERS[len(array)](array) if array.ndim < 3 else np.add.reduce(array)
     return sums
 
 
@@ -54,9 +66,6 @@ def tile_product(factors: Floats, tile: Floats) -> Floats:
     for rows in row_blocks(tile.shape[1], size if size >= 128 else tile.shape[1]):
         np.matmul(factors, tile[:, rows], out=product[:, rows])
     return product
-
-
-_ones = lru_cache(maxsize=64)(np.ones)
 
 
 def row_blocks(rows: int, size: int) -> list[slice]:

@@ -1,6 +1,5 @@
 """Making Ctrl-C wait while a model changes, so that it never holds part of a row."""
 
-import threading
 import time
 
 # The module `signal` wraps these in enum conversions, which would take a third of a row's time.
@@ -16,29 +15,37 @@ T = TypeVar("T")
 _PATIENCE_SECONDS = 10
 
 
+class _Postponed:
+    """A signal handler that only notes when the first signal came."""
+
+    since: float | None = None
+    handler: Any = None
+
+    def __call__(self, number: int, frame: Any) -> None:
+        if self.since is None:
+            self.since = time.monotonic()
+        elif time.monotonic() - self.since > _PATIENCE_SECONDS:
+            self.since = None
+            self.handler(number, frame)
+
+
 def uninterrupted(function: Callable[P, T]) -> Callable[P, T]:
     """Decorate a function so that a Ctrl-C during it takes effect when it ends."""
 
     @wraps(function)
     def guarded(*arguments: P.args, **options: P.kwargs) -> T:
-        handler = getsignal(SIGINT)
-        # Python runs signal handlers in the main thread only.
-        if not callable(handler) or threading.current_thread() is not threading.main_thread():
-            return function(*arguments, **options)
-        times: list[float] = []
-
-        def postpone(number: int, frame: Any) -> None:
-            times.append(time.monotonic())
-            if times[-1] - times[0] > _PATIENCE_SECONDS:
-                times.clear()
-                handler(number, frame)
-
+        handler, postponed = getsignal(SIGINT), _Postponed()
         try:
-            signal(SIGINT, postpone)
+            if callable(handler):
+                try:
+                    postponed.handler = signal(SIGINT, postponed)
+                except ValueError:  # This is not the main thread, so no handler runs in it.
+                    handler = None
             return function(*arguments, **options)
         finally:
-            signal(SIGINT, handler)
-            if times:
-                handler(SIGINT, None)
+            if callable(handler):
+                signal(SIGINT, handler)
+                if postponed.since is not None:
+                    handler(SIGINT, None)
 
     return guarded

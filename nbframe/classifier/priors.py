@@ -31,8 +31,14 @@ class ClassTable(ArrayTable):
     @property
     def class_weights(self) -> Floats:
         """The weight of each class's rows. It is a view, and the matrix adds to it directly."""
-        weights: Floats = self.statistics.counts[0, : self.label_counts.item()]
+        weights: Floats | None = self.cache.get("weights")
+        if weights is None:
+            weights = self.statistics.counts_of(0)[0]
+            self.cache["weights"] = weights
         return weights
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"cache": {}}  # A copy of the view would no longer be a view.
 
     def learn_classes(self, classes: Indexes, weights: Floats) -> None:
         """Learn the classes of many rows."""

@@ -25,14 +25,14 @@ FLOOR = 12.0
 # What is left of one row after 20 half-lives.
 _FADED_CLASS = np.array(1e-6)
 # Scores this close are a tie, which the order of summing must not decide.
-_TIE = np.array(-1e-11)
+_TIE, _ZERO = np.array(-1e-11), np.array(0.0)
 
 
 @ignore_float_errors
 def row_scores(matrix: Matrix, values: list[Array]) -> Floats:
     """Score one row, given as each table's values."""
     weights = matrix.class_table.class_weights
-    present, scores = classes_with_rows(weights), log_prior(matrix, weights)
+    present, scores = classes_with_rows(weights), prior_scores(matrix, weights)
     for index, table in enumerate(matrix.tables):
         terms = table.log_terms(table.indexes, values[index])
         scores += sum_of_terms(terms, matrix.exponents[index], matrix.floor, present)
@@ -49,6 +49,13 @@ def normalised(scores: Floats, log: bool) -> Floats:
     np.exp(scores, out=scores)
     scores /= class_sum(scores)
     return scores
+
+
+def prior_scores(matrix: Matrix, weights: Floats) -> Floats:
+    """Return `log_prior` up to a constant, which takes less work."""
+    if matrix.bias is None and matrix.class_table.fixed is None:
+        return np.log1p(weights)
+    return log_prior(matrix, weights)
 
 
 def log_prior(matrix: Matrix, weights: Floats) -> Floats:
@@ -111,7 +118,7 @@ def shift_to_best_class(
     scores: Floats, matrix: Matrix, weights: Floats, present: Mask | None
 ) -> Floats:
     """Make the best class's score 0, mostly in place, and score the classes without rows."""
-    best = _best(scores, present)
+    best = class_max(scores) if present is None else _best(scores, present)
     if not everywhere(best > -np.inf):  # Together, the attributes rule out every class.
         prior = _by_class(log_prior(matrix, weights), scores)
         # Given priors may do so too, if they are 0 for every class that has rows.
@@ -129,7 +136,7 @@ def shift_to_best_class(
 
 def without_near_ties(scores: Floats) -> Floats:
     """Raise to 0 the scores that differ from the best class's 0 only by rounding, in place."""
-    scores *= scores <= _TIE
+    np.copyto(scores, _ZERO, where=scores > _TIE)
     return scores
 
 

@@ -8,8 +8,10 @@ import numpy as np
 from nbframe.arrays import Floats, everywhere
 from nbframe.estimators.array_estimator import ArrayEstimator
 from nbframe.estimators.settings import number
-from nbframe.estimators.statistics.counts import NEGLIGIBLE, TINY
 from nbframe.estimators.statistics.moments import Moments
+
+# As arrays, constants cost numpy half as much on one row's small arrays.
+_ZERO, _ONE, _MINUS_HALF, _TWO_PI, _FLOOR = map(np.array, [0.0, 1.0, -0.5, 2 * np.pi, 1e-9])
 
 
 @attrs.define(slots=False, eq=False, repr=False)
@@ -33,8 +35,8 @@ class NormalEstimator(ArrayEstimator):
 
     def parameters(self, seen: Moments) -> tuple[Floats, Floats, Floats]:
         mean, variance = mean_and_variance(seen, self.shrinkage)
-        curvature, peak = -0.5 / variance, -0.5 * np.log(2 * np.pi * variance)
-        if not everywhere(varies := variance > 0):  # A constant attribute favours no class.
+        curvature, peak = _MINUS_HALF / variance, _MINUS_HALF * np.log(_TWO_PI * variance)
+        if not everywhere(varies := variance > _ZERO):  # A constant attribute favours no class.
             curvature, peak = np.where(varies, curvature, 0), np.where(varies, peak, 0)
         return mean, curvature, peak
 
@@ -51,15 +53,14 @@ def mean_and_variance(seen: Moments, shrinkage: float) -> tuple[Floats, Floats]:
     overall = seen.overall()
     # One made-up row has the variance of all values. Without it, one row in each class would
     # show no spread at all, and overrule every other attribute.
-    pooled = (overall.squares + overall.variance) / (overall.weight + 1)
-    variance = (seen.squares + shrinkage * pooled) / (seen.weight + (shrinkage + TINY))
-    mean, variance = seen.mean, np.maximum(variance, 1e-9 * overall.variance)
-    if not everywhere(has_rows := seen.weight > NEGLIGIBLE):
+    pooled = (overall.squares + overall.variance) / (overall.weight + _ONE)
+    variance = (seen.squares + shrinkage * pooled) / (seen.weight + shrinkage)
+    mean, variance = seen.mean, np.maximum(variance, _FLOOR * overall.variance)
+    if odd := seen.oddities(overall):
         # A class that has not seen the attribute is taken to be like all classes together.
-        mean = np.where(has_rows, mean, overall.mean)
-        variance = np.where(has_rows, variance, overall.variance)
-    if shrinkage and (flags := seen.flags(overall)) is not None:
-        # Each of 0 and 1 stands for an interval of width 1, which has this variance. Otherwise a
-        # flag that is rare in a class would count as almost impossible there.
-        variance = variance + flags / 12
-    return mean, variance * (overall.variance > 0)
+        mean = np.where(odd.empty, overall.mean, mean)
+        variance = np.where(odd.empty, overall.variance, variance)
+        # Each of 0 and 1 stands for an interval of width 1, whose variance is 1/12. Without that,
+        # a flag that is rare in a class would count as almost impossible there.
+        variance = (variance + odd.flag * (1 / 12 if shrinkage else 0)) * ~odd.constant
+    return mean, variance

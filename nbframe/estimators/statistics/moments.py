@@ -8,7 +8,7 @@ from nbframe.arrays import ALL, Array, Floats, Mask, class_sum, everywhere, know
 from nbframe.estimators.statistics import unlearning
 from nbframe.estimators.statistics.base import CellStatistics, Pairing
 from nbframe.estimators.statistics.batches import Batch, filled
-from nbframe.estimators.statistics.counts import EPSILON, TINY, scale_counts
+from nbframe.estimators.statistics.counts import EPSILON, NEGLIGIBLE, TINY, scale_counts
 
 
 class Overall(NamedTuple):
@@ -16,10 +16,19 @@ class Overall(NamedTuple):
 
     weight: Floats
     mean: Floats
-    #: Exactly 0 for a constant attribute.
     variance: Floats
     #: The sum of the classes' own `squares`.
     squares: Floats
+
+
+class Oddities(NamedTuple):
+    """Masks of the cases that a family's usual formula may not suit."""
+
+    #: The cells that have seen no value.
+    empty: Mask
+    #: The attributes whose values are all the same, and those whose values are all 0 or 1.
+    constant: Mask
+    flag: Mask
 
 
 class Moments(CellStatistics):
@@ -64,22 +73,28 @@ class Moments(CellStatistics):
         mean = class_sum(self.weight * self.mean) / weight
         squares = class_sum(self.squares)
         between_classes = class_sum(self.weight * np.square(self.mean - mean))
-        variance = (squares + between_classes) / weight
+        return Overall(weight, mean, (squares + between_classes) / weight, squares)
+
+    def oddities(self, overall: Overall) -> Oddities | None:
+        """Mark empty cells, constant attributes and flags. Return None if there are none."""
+        if self._is_ordinary:
+            return None
+        weight, mean, variance, _ = overall
         # The means of a constant attribute may still differ by their rounding errors.
         rounding = np.square(max((16 + self.shape[0]) * EPSILON, self.resolution) * mean) + TINY
-        if self.has_noise:
+        if self._has_noise:
             rounding += unlearning.MEAN_ERROR * class_sum(self.noise) / weight
-        return Overall(weight, mean, variance * (variance > rounding), squares)
-
-    def flags(self, overall: Overall) -> Mask | None:
-        """Mark the attributes whose values are all 0 or 1. Return None if there are none."""
-        # For such values x * (1 - x) is 0. That is tried over all classes first, as it costs less.
-        mean = overall.mean
-        if everywhere(abs(mean * (1 - mean) - overall.variance) > 1e-9 * mean):
+        # For 0 and 1, x * (1 - x) is 0. That is tried on all classes together first.
+        has_rows, varies = self.weight > NEGLIGIBLE, variance > rounding
+        no_flag = abs(mean - np.square(mean) - variance) > 1e-9 * mean
+        if not everywhere(no_flag):
+            gaps = abs(self.weight * self.mean * (1 - self.mean) - self.squares)
+            no_flag = class_sum(gaps) > 1e-9 * mean * weight
+        elif everywhere(varies) and everywhere(has_rows):
+            # More rows cannot make it odd again, unless the old ones fade.
+            self._is_ordinary = not self.resolution
             return None
-        gaps = abs(self.weight * self.mean * (1 - self.mean) - self.squares)
-        marked: Mask = class_sum(gaps) <= 1e-9 * mean * overall.weight
-        return marked
+        return Oddities(~has_rows, ~varies, ~no_flag)
 
     def merge(self, other: Self, pairing: Pairing) -> None:
         ours = self.with_arrays(*(array[pairing.ours] for array in self.get_state().values()))
@@ -91,15 +106,15 @@ class Moments(CellStatistics):
         merged = left, ours.mean, ours.squares + theirs.squares, noise
         for array, cells in zip(self.get_state().values(), merged, strict=True):
             array[pairing.ours] = np.where(left > 0, cells, 0)
-        self.has_noise = bool(self.noise.any())
+        self._has_noise, self._is_ordinary = bool(self.noise.any()), False
         if (theirs.weight < 0).any():
             unlearning.clear_noise(self)
 
     def scale(self, factor: float, classes: slice = ALL, span: slice = ALL) -> None:
-        weight = self.weight[classes, span]
+        weight, self._is_ordinary = self.weight[classes, span], False
         scale_counts(weight, factor)
         self.squares[classes, span] *= factor * (weight != 0)
-        if self.has_noise:
+        if self._has_noise:
             self.noise[classes, span] *= abs(factor)
 
     def summary(self, attribute: int) -> dict[str, Any]:
@@ -109,7 +124,7 @@ class Moments(CellStatistics):
 
     def set_state(self, state: dict[str, Any]) -> None:
         super().set_state(state)
-        self.has_noise = bool(self.noise.any())
+        self._has_noise, self._is_ordinary = bool(self.noise.any()), False
 
 
 def add_moments(weight: Floats, mean: Floats, squares: Floats, more: Any, more_mean: Any) -> None:

@@ -96,7 +96,8 @@ def clear_noise(moments: Any) -> None:
     squares[squares <= 30 * noise] = 0
     overall = moments.overall()
     # Where no spread is left within the classes, compare the error with a coarser scale.
-    coarser = np.where(overall.variance > 0, overall.variance, 1e-6 * overall.mean**2)
+    odd = moments.oddities(overall)
+    coarser = np.where(odd and odd.constant, 1e-6 * overall.mean**2, overall.variance)
     scale = np.where(overall.squares > 0, overall.squares / overall.weight, coarser)
     # Zeros have no scale. Values rounded away by a huge typo look like zeros, hence the bound.
     doubt = MEAN_ERROR * noise
