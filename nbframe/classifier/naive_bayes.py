@@ -7,11 +7,11 @@ from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
+import attrs
 import numpy as np
 
 from nbframe.arrays import Floats
 from nbframe.classifier.encoding import inputs
-from nbframe.classifier.encoding.checks import checked_weight
 from nbframe.classifier.encoding.inputs import Row, Rows
 from nbframe.classifier.features import (
     building,
@@ -22,16 +22,17 @@ from nbframe.classifier.features import (
     overrides,
     predicting,
     ranking,
+    updating,
     words,
 )
 from nbframe.classifier.features.costs import Costs, checked_costs, require_known_classes
 from nbframe.classifier.features.evidence import Evidence
+from nbframe.classifier.features.new_attributes import learn_row as learn_growing
 from nbframe.classifier.features.views import Named, live_matrix
 from nbframe.classifier.options import Options
 from nbframe.classifier.scoring import normalised, row_scores
 from nbframe.classifier.state import ModelState
-from nbframe.data import Attribute, Header, Instance, Instances, Stream
-from nbframe.data.streaming import learn_stream
+from nbframe.data import Attribute, Header, Instances, Stream
 from nbframe.errors import DataError
 from nbframe.estimators.discrete import DiscreteEstimator
 from nbframe.estimators.normal import NormalEstimator
@@ -56,7 +57,8 @@ class NaiveBayes:
     registered name. `ignore` names attributes to leave out. `priors` is a mapping of classes or
     "uniform"; by default they are learned. `attribute_weights` is a mapping of exponents,
     "learn" or "online". `half_life` is the number of rows after which a row counts half, or
-    "auto". `costs` is `{true class: cost of missing it}` or `{true: {predicted: cost}}`.
+    "auto". `costs` is `{true class: cost of missing it}` or `{true: {predicted: cost}}`. With
+    `new_attributes="add"`, learning adds an unknown name, and prediction skips it.
 
     A *row* is a mapping from attribute names to values. *Rows* are `Instances`, a stream, a data
     frame or a list of rows. Bad data raises `DataError`, and a faulty plug-in `EstimatorError`.
@@ -81,9 +83,18 @@ class NaiveBayes:
         attribute_weights: Mapping[str, float] | Literal["learn", "online"] | None = None,
         half_life: float | Literal["auto"] | None = None,
         costs: Costs | None = None,
+        new_attributes: Literal["error", "add"] = "error",
     ) -> None:
         self.options = Options(
-            numeric, nominal, string, estimators, ignore, priors, attribute_weights, half_life
+            numeric,
+            nominal,
+            string,
+            estimators,
+            ignore,
+            priors,
+            attribute_weights,
+            half_life,
+            new_attributes,
         )
         self.warns, self._costs = True, checked_costs(costs)
         self._default_numeric = numeric is NormalEstimator
@@ -95,9 +106,15 @@ class NaiveBayes:
 
     # Training
 
-    def build_classifier(self, data: Rows | Header) -> Self:
-        """Start afresh from rows or a bare header, and return the model."""
-        building.build(self, inputs.as_source(data), "update_classifier" in self._overridden)
+    def build_classifier(
+        self, data: Rows | Header, class_attribute: str | int | None = None
+    ) -> Self:
+        """Start afresh from rows or a bare header, and return the model.
+
+        The class is `class_attribute`, a name or a position, or the data's own, or its last column.
+        """
+        source = inputs.as_source(self, data, class_attribute)
+        building.build(self, source, "update_classifier" in self._overridden)
         return self
 
     def update_classifier(self, data: Row | Rows, weight: float = 1.0) -> Self:
@@ -106,39 +123,22 @@ class NaiveBayes:
         New labels and classes are added. A table or a list with a bad row changes nothing, and a
         stream stops at it.
         """
-        state = self._state
-        if type(data) is dict:
-            with state.lock:
+        if type(data) is not dict:
+            updating.learn(self, data, weight)
+            return self
+        with (state := self._state).lock:
+            if self.options.new_attributes == "error":
                 state.learn_row(data, weight)
-        elif isinstance(data, Stream):
-            learn_stream(data, lambda chunk, at: self._learn(chunk, weight, at), state)
-        else:
-            self._learn(data, weight)
+            else:
+                learn_growing(state, data, weight)
         return self
 
-    def _learn(self, data: Any, weight: float, position: int | None = None) -> None:
-        state, weight = self._state, checked_weight(weight)
-        with state.lock:
-            if isinstance(data, Instance):
-                state.learn_row(data, data.weight * weight)
-            elif inputs.is_row(data):
-                state.learn_row(dict(data), weight)
-            elif (table := inputs.as_table(data, state.schema)) is not None:
-                state.learn_table(table, weight, position)
-            else:
-                state.learn_rows(list(inputs.each_row(data, state.schema)), weight)
-
-    def test_then_train(self, data: Instances, stream_position: int | None = None) -> Floats:
+    def test_then_train(self, data: Rows, stream_position: int | None = None) -> Floats:
         """Predict each row of a table, then learn it. Return the probabilities: rows by classes.
 
         If the table is a chunk of a stream, pass the stream's position after it.
         """
-        with (state := self._state).lock:
-            if self._overridden & {"combine", "update_classifier", "distribution_for_instance"}:
-                state.encode(data, 1.0)  # A bad row is refused before any is learned.
-                return overrides.predict_then_learn_row_by_row(self, data, stream_position)
-            scores = state.learn_table(data, 1.0, stream_position, predict=True)
-            return predicting.probabilities_of(scores).T
+        return updating.predict_then_learn(self, data, stream_position)
 
     def unlearn(self, data: Row | Rows, weight: float = 1.0) -> Self:
         """Become what the model would be without these rows, or raise and change nothing."""
@@ -185,8 +185,9 @@ class NaiveBayes:
     def distribution_for_instance(self, row: Row, log: bool = False) -> Floats:
         """Return a row's class probabilities, or their logarithms, in the order of `classes`."""
         with (state := self._state).lock:
-            values = state.encoder.values(row if type(row) is dict else inputs.as_row(row))
-            memory = state.memory
+            if type(row) is not dict or self.options.new_attributes == "add":
+                row = predicting.known_row(self, row)
+            values, memory = state.encoder.values(row), state.memory
             if not memory.matrix.classes:
                 return np.zeros(0)
             if "combine" in self._overridden:
@@ -206,7 +207,8 @@ class NaiveBayes:
     def classify_instances(self, data: Rows) -> list[str]:
         """Do the same for many rows."""
         if "classify_instance" in self._overridden:
-            return list(map(self.classify_instance, inputs.each_row(data, self._state.schema)))
+            rows = data if isinstance(data, Stream) else inputs.as_rows(self, data)
+            return list(map(self.classify_instance, rows))
         return predicting.best_classes(self, self.distributions_for_instances(data))
 
     def combine(self, evidence: Evidence, log: bool) -> Floats:
@@ -219,9 +221,7 @@ class NaiveBayes:
     def evidence_for(self, data: Row | Instances) -> Evidence:
         """Return what `combine` is given for a row or a table."""
         with (state := self._state).lock:
-            if isinstance(data, Instances):
-                return Evidence(state.memory, state.encode(data)[0])
-            return Evidence(state.memory, state.encoder.as_rows(inputs.as_row(data)))
+            return Evidence(state.memory, predicting.encoded(self, data))
 
     def explain(self, row: Row, label: Any = None) -> explanation.Explanation:
         """Split a row's prediction into the prior's part and each attribute's.
@@ -231,7 +231,7 @@ class NaiveBayes:
         with (state := self._state).lock:
             probabilities = np.asarray(self.distribution_for_instance(row))
             label = predicting.best_class(self, probabilities) if label is None else label
-            return explanation.explain(state, inputs.as_row(row), probabilities, label)
+            return explanation.explain(state, predicting.known_row(self, row), probabilities, label)
 
     def top_words(self, name: str, count: int = 10) -> dict[str, list[str]]:
         """List, for each class, the `count` terms of a text attribute that speak most for it."""
@@ -305,6 +305,15 @@ class NaiveBayes:
         if self.is_built and self.class_distribution.weight:
             require_known_classes(checked, self.classes)
         self._costs = checked
+
+    @property
+    def new_attributes(self) -> Literal["error", "add"]:
+        """What happens to an unknown name. It may be changed at any time."""
+        return self.options.new_attributes
+
+    @new_attributes.setter
+    def new_attributes(self, choice: Literal["error", "add"]) -> None:
+        self.options = attrs.evolve(self.options, new_attributes=choice)
 
     @property
     def stream_position(self) -> int:

@@ -11,7 +11,7 @@ import attrs
 
 from nbframe.data import Attribute, Header
 from nbframe.data.values import label_text
-from nbframe.errors import DataError, listed, shown, suggestion
+from nbframe.errors import DataError, listed, shown, suggestion, warn
 from nbframe.estimators.base import Estimator, has_method
 from nbframe.estimators.registry import EstimatorSpec, make_estimator
 
@@ -44,7 +44,7 @@ def _names(names: str | Iterable[str] | None) -> tuple[str, ...]:
 
 
 def _amounts(option: str, words: tuple[str, ...], given: Any) -> Any:
-    """Check an option that is None, one of the words, or a mapping to numbers that are 0 or more."""
+    """Check an option that is None, one of the words, or a mapping to numbers, 0 or more."""
     if given is None or (isinstance(given, str) and given in words):
         return given
     if not hasattr(given, "items"):
@@ -84,6 +84,12 @@ def _half_life(given: Any) -> Any:
     return float(given)
 
 
+def _new_attributes(given: Any) -> Any:
+    if given not in ("error", "add"):
+        raise DataError(f"new_attributes must be 'error' or 'add', not {shown(given)}.")
+    return given
+
+
 @attrs.frozen(eq=False)
 class Options:
     """The arguments of `NaiveBayes`, with every estimator as an unused instance of its own."""
@@ -98,6 +104,9 @@ class Options:
         converter=_attribute_weights
     )
     half_life: float | Literal["auto"] | None = attrs.field(converter=_half_life)
+    new_attributes: Literal["error", "add"] = attrs.field(
+        default="error", converter=_new_attributes
+    )
 
     def estimator_for(self, attribute: Attribute) -> Estimator:
         """Return the estimator that these options give an attribute."""
@@ -131,6 +140,8 @@ class Options:
 
     def check_names(self, header: Header, complete: bool) -> None:
         """Refuse misspelt names. Attributes may yet be added to a header that is not `complete`."""
+        adds = self.new_attributes == "add"
+        complete = complete and not adds
         weights = self.attribute_weights if isinstance(self.attribute_weights, dict) else {}
         named = {"ignore": self.ignore, "estimators": self.estimators, "attribute_weights": weights}
         for option, names in named.items():
@@ -142,7 +153,9 @@ class Options:
                 # Beside sensor_1, sensor_2 is not a typo, but an attribute that is still to come.
                 rivals = (each for each in header.names if _stem(each) != _stem(name))
                 hint = suggestion(name, header.names) if complete else suggestion(name, rivals, 0.8)
-                if hint or complete:
+                if hint and adds:
+                    warn(f"{option} names {shown(name)}, which has not come yet.{hint}")
+                elif hint or complete:
                     raise DataError(
                         f"{option} names {shown(name)}, but there is no such attribute."
                         + (hint or f" The attributes are {listed(header.names)}.")

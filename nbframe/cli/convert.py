@@ -1,5 +1,6 @@
 """`nbframe convert`."""
 
+import os
 from typing import Any
 
 import click
@@ -21,8 +22,8 @@ from nbframe.text import counted
 def convert(data: str, target: str, **options: Any) -> None:
     """Write data in the format that TARGET's name ends in.
 
-    That is .arff, .csv or .tsv, with .gz after it to compress. TARGET is replaced only if there
-    is no error.
+    That is .parquet, or .arff, .csv, .tsv or .jsonl, with .gz after it to compress. TARGET is
+    replaced only if there is no error.
 
     \b
     Examples:
@@ -36,6 +37,9 @@ def convert(data: str, target: str, **options: Any) -> None:
     check_target(target, [data])
     with Reader(options) as reader:
         source = reader.stream(data)
+        if source.fields_vary and os.path.isfile(data):  # Its columns are known only at its end.
+            table = reader.load(data)
+            source = Stream(table.header, [table])
         header = reader.no_rows(source, data).header
         rows = Stream(header, reader.feed(source, lambda chunk, position: chunk))
         save_data(rows, target)

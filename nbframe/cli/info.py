@@ -5,9 +5,12 @@ from typing import Any
 import click
 
 from nbframe.cli.options import data_options, no_class_option
-from nbframe.cli.output import say
+from nbframe.cli.output import note, say
+from nbframe.errors import DataError, warn
+from nbframe.text import counted
 
 _MOST_ATTRIBUTES = 1000
+_PROBLEMS_SHOWN = 10
 
 
 @click.command()
@@ -18,7 +21,7 @@ _MOST_ATTRIBUTES = 1000
 def info(data: str, everything: bool, **options: Any) -> None:
     """Describe a data file: kinds, missing values, ranges and classes.
 
-    For CSV, this shows which kind each column is taken to be.
+    This shows which kind each column is taken to be. Bad cells are named, and counted as missing.
 
     \b
     Examples:
@@ -28,5 +31,18 @@ def info(data: str, everything: bool, **options: Any) -> None:
     from nbframe.cli.reading import Reader
     from nbframe.cli.summary import summary
 
+    problems = 0
+
+    def report(error: DataError) -> None:
+        nonlocal problems
+        if (problems := problems + 1) <= _PROBLEMS_SHOWN:
+            note(f"Warning: {error}")
+
     with Reader(options) as reader:
-        say(summary(reader.load(data), None if everything else _MOST_ATTRIBUTES))
+        table = reader.load(data, on_bad_cell=report)
+        say(summary(table, None if everything else _MOST_ATTRIBUTES))
+    if problems:
+        warn(
+            f"found {counted(problems, 'problem')}. Here, a bad cell counts as missing and a bad "
+            "line is left out. Other commands need --ignore or --skip-bad-rows."
+        )

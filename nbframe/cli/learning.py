@@ -27,12 +27,13 @@ def learn_files(model: NaiveBayes, reader: Reader, paths: Sequence[str]) -> int:
     is_new, ignore, rows = not model.is_built, model.options.ignore, 0
     position = 0 if is_new else model.stream_position  # Only `nbframe stream` moves it.
     like = None if is_new else model.header
-    first = reader.stream(paths[0], like, ignore)
+    adds = model.new_attributes == "add"
+    first = reader.stream(paths[0], like, ignore, new_attributes=adds)
 
     def parts() -> Iterator[Instances]:
         nonlocal like, rows
         for index, path in enumerate(paths):
-            stream = reader.stream(path, like, ignore) if index else first
+            stream = reader.stream(path, like, ignore, new_attributes=adds) if index else first
             for chunk in reader.feed(stream, lambda chunk, position: chunk):
                 rows += len(chunk)
                 yield chunk
@@ -42,6 +43,7 @@ def learn_files(model: NaiveBayes, reader: Reader, paths: Sequence[str]) -> int:
             like = model.header if model.is_built else like or end.header
 
     files = Stream(reader.no_rows(first, paths[0]).header, parts())
+    files.fields_vary = first.fields_vary
 
     def skip_bad_row(error: DataError) -> None:
         nonlocal rows

@@ -6,11 +6,13 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
+from nbframe.classifier.encoding.kinds import named_kinds
 from nbframe.cli.output import note
-from nbframe.data import Attribute, Header, Instances, Stream
+from nbframe.data import Header, Instances, Stream
 from nbframe.data.instances import Origin
 from nbframe.data.streaming import feed
 from nbframe.errors import ClassChoiceError, DataError, listed, shown, warn
+from nbframe.estimators.registry import make_estimator
 from nbframe.formats import load_data, stream_data
 from nbframe.formats.source import MISSING, GrowingFile
 from nbframe.text import counted
@@ -56,9 +58,17 @@ class Reader:
         """Whether a growing file ended in the middle of a line, which was therefore not read."""
         return self._growing is not None and self._growing[1].has_unfinished_line
 
-    def load(self, path: str, like: Header | None = None, ignore: Sequence[str] = ()) -> Instances:
-        """Read a whole file."""
-        return self._read(load_data, path, path, like, ignore)
+    def load(
+        self,
+        path: str,
+        like: Header | None = None,
+        ignore: Sequence[str] = (),
+        on_bad_cell: Callable[[DataError], object] | None = None,
+    ) -> Instances:
+        """Read a whole file. With `on_bad_cell`, that is told of each bad cell and bad row."""
+        skips = self.count_bad_row if self.options.get("skip_bad_rows") else None
+        read = partial(load_data, on_bad_row=on_bad_cell or skips, on_bad_cell=on_bad_cell)
+        return self._read(read, path, path, like, ignore)
 
     def stream(
         self,
@@ -67,11 +77,14 @@ class Reader:
         ignore: Sequence[str] = (),
         live: bool = False,
         growing: bool = False,
+        new_attributes: bool | None = False,
     ) -> Stream:
         """Close the previous file, and open the next one as a stream.
 
         With `live`, rows from a pipe are returned as they arrive, even if that leaves few rows
         to guess the columns' kinds from. With `growing`, an unfinished last line is not read.
+        With `new_attributes`, columns that `like` lacks are parsed too; None means in JSON Lines
+        only, which the stream's `fields_vary` then tells.
         """
         self._open.close()
         source: Any = path
@@ -82,7 +95,8 @@ class Reader:
         if growing:
             source = GrowingFile(getattr(sys.stdin, "buffer", sys.stdin) if path == "-" else source)
             self._growing = path, source
-        read = partial(stream_data, patient=not (live or like))
+        chosen = {} if new_attributes is None else {"new_attributes": new_attributes}
+        read = partial(stream_data, patient=not (live or like), **chosen)
         stream = self._open.enter_context(self._read(read, source, path, like, ignore))
         if self.options.get("skip_bad_rows"):
             stream.on_bad_row = self.count_bad_row
@@ -131,16 +145,18 @@ class Reader:
             "names": options["names"],
             "missing": (*MISSING, *options["missing"]),
             "encoding": options["encoding"],
+            "ignore": [*ignore, *(options.get("ignore") or ())],
         }
         if like:
             self._refuse_contradicting_options(like, "the model")
-            return read(source, header=_ignored_as_text(like, ignore), **file_options)
+            return read(source, header=like, **file_options)
         chosen = -1 if options["class_name"] is None else options["class_name"]
         with self._suggesting_no_class():
             chosen = None if options.get("no_class") else chosen
-            data: Any = read(
-                source, chosen, nominal=options["nominal"], string=options["string"], **file_options
-            )
+            specs = options.get("estimators") or {}
+            kinds = named_kinds({name: make_estimator(spec) for name, spec in specs.items()})
+            kinds = {kind: [*options[kind], *names] for kind, names in kinds.items()}
+            data: Any = read(source, chosen, **kinds, **file_options)
         self._open.callback(getattr(data, "close", lambda: None))
         self._refuse_contradicting_options(data.header, path)
         self._refuse_csv_options_for_arff(data.header, path)
@@ -164,10 +180,12 @@ class Reader:
             raise DataError(f"{owner} has {has}, so --class {shown(wanted)} cannot be obeyed.")
         for kind in ("nominal", "string"):
             for attribute in map(header.attribute, self.options[kind]):
-                if attribute.kind != kind:
+                if attribute.kind != kind and attribute.name not in (
+                    self.options.get("ignore") or ()
+                ):
                     raise DataError(
                         f"{owner} declares {shown(attribute.name)} as {attribute.kind}, which "
-                        f"--{kind} cannot change: it is for new CSV data."
+                        f"--{kind} cannot change: it is for data whose kinds are guessed."
                     )
 
     def _refuse_csv_options_for_arff(self, header: Header, path: str) -> None:
@@ -188,9 +206,3 @@ class Reader:
             note(f"Warning: skipped {error}")
         elif self.bad_rows == _BAD_ROWS_SHOWN + 1:
             note("Warning: further bad rows are only counted.")
-
-
-def _ignored_as_text(header: Header, ignore: Sequence[str]) -> Header:
-    """Read ignored columns as text, so that no value is an error and --keep preserves IDs."""
-    names = header.positions.keys() & ignore
-    return header.replace({header.positions[name]: Attribute(name, "string") for name in names})

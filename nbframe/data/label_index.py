@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from nbframe.arrays import Floats, Indexes
+from nbframe.data.conversion import read_label
 from nbframe.data.from_arrays import encode_labels
 from nbframe.data.instances import Instances, recode
-from nbframe.data.values import find_label, is_missing, label_text
+from nbframe.data.values import ExactText, find_label, label_text
 from nbframe.errors import DataError, shown
 
 
@@ -23,7 +24,7 @@ class Labels(dict[str, int]):
     def __missing__(self, value: Any) -> float:
         alias = type(value), value  # With its type, because True == 1.
         if alias not in self._aliases:
-            if is_missing(value) or (index := find_label(self, value)) is None:
+            if value is None or (index := self.get(read_label(self, value))) is None:  # type: ignore[arg-type]
                 return math.nan
             self._aliases[alias] = index
         return self._aliases[alias]
@@ -39,12 +40,17 @@ class Labels(dict[str, int]):
         added: dict[str, int] = {}
         indexes = []
         index: Any
-        for value in values:
+        for value in map(declared, values):
             if (index := self[value]) != index and (index := find_label(added, value)) is None:
                 index = added[label_text(value)] = len(self) + len(added)
             indexes.append(index)
         new += added
         return indexes
+
+
+def declared(value: Any) -> Any:
+    """Mark a table's label or text as already read, so it is not trimmed or taken as missing."""
+    return ExactText(value) if type(value) is str else value
 
 
 def labels_of(data: Instances, position: int) -> tuple[list[Any], Floats]:
@@ -58,13 +64,24 @@ def labels_of(data: Instances, position: int) -> tuple[list[Any], Floats]:
     return values, codes.astype(np.float64)
 
 
+def used_labels(data: Instances, position: int) -> tuple[list[Any], Floats]:
+    """Do the same in a time that does not grow with the labels that only the header has."""
+    labels = data.header.attributes[position].labels
+    if len(labels) <= len(data):
+        return labels_of(data, position)
+    codes = data.column(position)
+    used = np.unique(codes[codes == codes])
+    indexes = np.where(codes == codes, used.searchsorted(codes), np.nan)
+    return [labels[code] for code in used.astype(np.intp).tolist()], indexes
+
+
 def actual_classes(
     data: Instances, name: str, classes: tuple[str, ...]
 ) -> tuple[Indexes, list[str]]:
     """Index each row's class, -1 if missing. Unknown labels follow `classes`, and are listed."""
     if name not in data.header.positions:
         raise DataError(f"the data lacks the class {shown(name)}, so nothing can be measured.")
-    labels, codes = labels_of(data, data.header.positions[name])
+    labels, codes = used_labels(data, data.header.positions[name])
     met = np.flatnonzero(np.bincount(np.fmax(codes, -1).astype(np.intp) + 1)[1:])
     indexes, unseen = np.full(len(labels), -1), list[str]()
     indexes[met] = Labels(classes).indexes_with([labels[code] for code in met], unseen)

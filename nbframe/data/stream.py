@@ -16,7 +16,8 @@ class Stream:
     Like a file, a stream is read once, and goes on from where it was left. `header` is the
     latest chunk's, so its labels may grow. `position` counts the rows handed on or passed over.
     A bad row raises `DataError` once the rows before it are handed on, unless `on_bad_row` is
-    set: then that gets the error, and reading goes on.
+    set: then that gets the error, and reading goes on. If `fields_vary`, as in JSON Lines, later
+    rows may bring more attributes.
 
     A reader makes one from `parts`, which gives the chunks in order, with one `DataError` in
     the place of each bad row. A part without rows ends a file, where a stream has several.
@@ -31,6 +32,7 @@ class Stream:
     ) -> None:
         self.header = header
         self.position = 0
+        self.fields_vary = False
         self.on_bad_row: Callable[[DataError], object] | None = None
         self._parts = iter(parts)
         self._close = close

@@ -1,24 +1,24 @@
 """What the scikit-learn and River classifiers share: options, and tables from their data."""
 
+import copy
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import attrs
 import numpy as np
 
 from nbframe.arrays import Array, Floats
+from nbframe.classifier.encoding.inputs import column_names, read_table
+from nbframe.classifier.features.costs import Costs
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Attribute, Header, Instances
 from nbframe.data.from_arrays import encode_labels
-from nbframe.data.label_index import labels_of
 from nbframe.data.values import is_missing, label_text
 from nbframe.errors import DataError, shown
 from nbframe.estimators.discrete import DiscreteEstimator
 from nbframe.estimators.normal import NormalEstimator
 from nbframe.estimators.registry import EstimatorSpec, make_estimator
 from nbframe.estimators.text import TextEstimator
-
-BOOL_LABELS = ("false", "true")
 
 
 class Adapter:
@@ -32,12 +32,23 @@ class Adapter:
         estimators: Mapping[Any, EstimatorSpec] | None = None,
         ignore: Iterable[Any] | None = None,  # River cannot clone an empty tuple.
         priors: Mapping[Any, float] | Literal["uniform"] | None = None,
-        attribute_weights: Mapping[Any, float] | Literal["learn"] | None = None,
+        attribute_weights: Mapping[Any, float] | Literal["learn", "online"] | None = None,
         half_life: float | Literal["auto"] | None = None,
+        costs: Costs | None = None,
     ) -> None:
         self.numeric, self.nominal, self.string = numeric, nominal, string
         self.estimators, self.ignore, self.priors = estimators, ignore, priors
-        self.attribute_weights, self.half_life = attribute_weights, half_life
+        self.attribute_weights, self.half_life, self.costs = attribute_weights, half_life, costs
+
+    @classmethod
+    def _with_settings_of(cls, model: NaiveBayes) -> tuple[Self, NaiveBayes]:
+        """Return an adapter with a built model's settings, and a copy of the model for it."""
+        if not isinstance(model, NaiveBayes) or not model.is_built:
+            raise DataError("from_model takes a built NaiveBayes, such as load_model returns.")
+        settings = attrs.asdict(model.options, recurse=False)
+        del settings["new_attributes"]
+        settings["ignore"] = list(settings["ignore"]) or None
+        return cls(**copy.deepcopy(settings), costs=model.costs), copy.deepcopy(model)
 
     def _unbuilt(self) -> NaiveBayes:
         nominal, ignore = self.nominal, () if self.ignore is None else self.ignore
@@ -52,6 +63,7 @@ class Adapter:
             self.priors,
             self.attribute_weights,
             self.half_life,
+            self.costs,
         )
 
 
@@ -71,10 +83,6 @@ class Spellings(dict[str, Any]):
             )
         return text
 
-    def original(self, text: str) -> Any:
-        """Undo `admit`."""
-        return self[self._key(text)]
-
     def _key(self, text: str) -> str:
         # A model takes true and false in any case for one label.
         return text.lower() if self.what == "labels" and text.lower() in ("true", "false") else text
@@ -90,11 +98,6 @@ def encode_classes(y: Array, labels: Spellings) -> tuple[Array, Array]:
     rows = np.zeros(len(texts) + 1, np.intp)
     rows[np.fmin(codes, np.intp(len(texts))).astype(np.intp, copy=False)] = np.arange(len(y))
     return y[rows[:-1]], codes
-
-
-def is_frame(X: Any) -> bool:
-    """Tell a pandas, polars or Arrow table from a matrix."""
-    return hasattr(X, "columns")
 
 
 def frame_matrix(frame: Any) -> Any:
@@ -116,50 +119,16 @@ def renamed(data: Instances, names: Sequence[str]) -> Instances:
     return Instances(header, data.matrix, data.columns)
 
 
-def kind_for(model: NaiveBayes, attribute: Attribute) -> Any:
-    """Let an estimator of labels or of text decide the kind, as plain values declare none."""
-    options = model.options
-    chosen = type(options.numeric) is not NormalEstimator and options.numeric.support != "label"
-    if chosen and attribute.labels == BOOL_LABELS and attribute.name not in options.estimators:
-        return "numeric"  # Dummy columns are 0 and 1 to the family that was chosen for numbers.
-    support = options.estimator_for(attribute).support
-    return "nominal" if support == "label" else "string" if support == "text" else attribute.kind
-
-
-def retyped(model: NaiveBayes, data: Instances) -> Instances:
-    """Convert the columns whose estimators ask for another kind."""
-    changed, columns = {}, dict(data.columns)
-    header, options = data.header, model.options
-    positions = [*header.positions_of("nominal"), *header.positions_of("string")]
-    if options.estimators or options.numeric.support in ("label", "text"):
-        positions = list(range(len(header.attributes)))
-    for position, attribute in zip(positions, map(header.attribute, positions), strict=True):
-        if (kind := kind_for(model, attribute)) == "numeric" != attribute.kind:
-            changed[position] = Attribute(attribute.name)
-        elif kind != attribute.kind:
-            labels, columns[position] = labels_of(data, position)
-            changed[position] = Attribute(attribute.name, "nominal", labels)
-            if kind == "string":
-                columns[position] = np.array(changed[position].decode(columns[position]), object)
-                changed[position] = Attribute(attribute.name, kind)
-    return Instances(data.header.replace(changed), data.matrix, columns) if changed else data
-
-
-def like_training(model: NaiveBayes, data: Instances, gaps: Iterable[int] = ()) -> Instances:
-    """Read 0 and 1 as bools where training had bools, and the columns in `gaps` as missing."""
-    columns = dict.fromkeys(gaps, np.broadcast_to(np.nan, len(data)))
-    changed = {position: Attribute(data.header.names[position]) for position in columns}
-    header = model.header
-    for attribute in map(header.attribute, header.positions_of("nominal")):
-        position = data.header.positions.get(name := attribute.name, -1)
-        if position >= 0 and attribute.labels == BOOL_LABELS:
-            values = data.column(position)
-            numeric = data.header.attributes[position].kind == "numeric"
-            if numeric and np.isin(values[values == values], (0, 1)).all():
-                changed[position] = Attribute(name, "nominal", BOOL_LABELS)
-    if not changed:
-        return data
-    return Instances(data.header.replace(changed), data.matrix, data.columns | columns)
+def frame_table(model: NaiveBayes, frame: Any, names: Sequence[str]) -> Instances:
+    """Read a frame under these names and without a class, as the model reads any frame."""
+    if (own := column_names(frame)) != (names := list(names)):
+        if hasattr(type(frame), "iloc"):
+            frame = frame.set_axis(names, axis=1)
+        elif hasattr(type(frame), "rename_columns"):
+            frame = frame.rename_columns(names)
+        else:
+            frame = frame.rename(dict(zip(own, names, strict=True)))
+    return read_table(model, frame, None, model.header if model.is_built else None)
 
 
 def labelled(data: Instances, target: Attribute, codes: Array, weights: Floats | None) -> Instances:
@@ -167,4 +136,6 @@ def labelled(data: Instances, target: Attribute, codes: Array, weights: Floats |
     if len(codes) != len(data):
         raise DataError(f"X has {len(data)} rows, but y has {len(codes)}.")
     header = Header(data.header.relation, [*data.header.attributes, target])
-    return Instances(header, data.matrix, data.columns | {len(data.header.names): codes}, weights)
+    return Instances(
+        header, data.matrix, data.columns | {len(data.header.attributes): codes}, weights
+    )

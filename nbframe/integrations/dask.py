@@ -3,12 +3,19 @@
 import copy
 import os
 from collections.abc import Iterable
+from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import attrs
 
+from nbframe.classifier.encoding.inputs import table_for
+from nbframe.classifier.encoding.kinds import named_kinds
+from nbframe.classifier.features.costs import decisions
+from nbframe.classifier.features.new_attributes import empty_columns
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Header, Instances
+from nbframe.data.header import as_list
 from nbframe.errors import DataError
 from nbframe.formats.any_format import load_data, stream_data
 from nbframe.integrations import needing
@@ -23,13 +30,14 @@ _MERGED_AT_ONCE = 8
 
 
 def train(
-    model: NaiveBayes, data: Any, class_attribute: str | int = -1, **reading: Any
+    model: NaiveBayes, data: Any, class_attribute: str | int | None = None, **reading: Any
 ) -> NaiveBayes:
     """Return a copy of the model that has learned a Dask data frame, or a list of files.
 
     A model that is not built yet takes its attributes from the first rows. `reading` holds
     options of `stream_csv`. The work runs on Dask's current scheduler.
     """
+    reading = {"ignore": model.options.ignore} | reading
     is_frame = hasattr(data, "map_partitions")
     parts = data.to_delayed() if is_frame else _paths(data)
     start = (
@@ -49,11 +57,13 @@ def train(
 
 def predict(model: NaiveBayes, data: Any, **reading: Any) -> Any:
     """Return a lazy series of labels, as text, for a Dask data frame or a list of files."""
-    return predict_proba(model, data, **reading).map_partitions(_best, meta=("prediction", "str"))
+    probabilities = predict_proba(model, data, **reading)
+    return probabilities.map_partitions(partial(_best, model.costs), meta=("prediction", "str"))
 
 
 def predict_proba(model: NaiveBayes, data: Any, **reading: Any) -> Any:
     """Return a lazy data frame of probabilities, with a column for each class."""
+    reading = {"ignore": model.options.ignore} | reading
     meta = pd.DataFrame(columns=list(model.classes), dtype="float64")
     # A copy, so that what the model learns before the result is computed does not change it.
     shipped = delayed(copy.deepcopy(model), traverse=False)
@@ -78,25 +88,40 @@ def _paths(data: Any) -> list[str]:
 
 
 def _built(
-    model: NaiveBayes, parts: list[Any], class_attribute: str | int, reading: dict[str, Any]
+    model: NaiveBayes, parts: list[Any], class_attribute: str | int | None, reading: dict[str, Any]
 ) -> NaiveBayes:
     """Fix the kinds once: left to guess, partitions might differ and then fail to merge."""
-    for part in parts:
-        if len(sample := delayed(_sample)(part, class_attribute, reading).compute()):
+    shipped = delayed(model, traverse=False)
+    samples = (delayed(_sample)(shipped, p, class_attribute, reading).compute() for p in parts)
+    for sample in samples:
+        if len(sample):
             break
+    header = sample.header
+    unknown = {header.names[j] for j in empty_columns(sample)}
+    # A column without a value so far takes its kind from the first part that has one.
+    while unknown and (later := next(samples, None)) is not None:
+        empty = {later.header.names[j] for j in empty_columns(later)}
+        found = unknown & later.header.positions.keys() - empty if len(later) else set()
+        header = header.replace({header.position(n): later.header.attribute(n) for n in found})
+        unknown -= found
     if model.options.needs_all_rows(sample.header):
         raise DataError(
             "learned attribute weights, and estimators with for_column(), need all rows at once. "
             "Build the model on some of the rows, then train it on the others."
         )
     model.warn_about(sample)
-    return model.unbuilt().build_classifier(sample[:0])
+    model.options.check_names(sample.header, complete=True)
+    return model.unbuilt().build_classifier(header)
 
 
-def _sample(part: Any, class_attribute: str | int, reading: dict[str, Any]) -> Instances:
+def _sample(
+    model: NaiveBayes, part: Any, class_attribute: str | int | None, reading: dict[str, Any]
+) -> Instances:
     if not isinstance(part, str):
-        return Instances.from_frame(part.head(_SAMPLED_ROWS), class_attribute)
-    with stream_data(part, class_attribute, **reading) as stream:
+        return table_for(model, part.head(_SAMPLED_ROWS), class_attribute)
+    for kind, names in named_kinds(model.options.estimators).items():
+        reading = reading | {kind: [*as_list(reading.get(kind)), *names]}
+    with stream_data(part, -1 if class_attribute is None else class_attribute, **reading) as stream:
         first = next(stream.chunks(), None)
     return Instances.concatenate(stream.header, [first[:_SAMPLED_ROWS]] if first else [])
 
@@ -104,7 +129,7 @@ def _sample(part: Any, class_attribute: str | int, reading: dict[str, Any]) -> I
 def _learned(blank: NaiveBayes, part: Any, reading: dict[str, Any]) -> NaiveBayes:
     model, name = copy.deepcopy(blank), blank.class_name
     if not isinstance(part, str):
-        data = Instances.from_frame(part, name)
+        data = table_for(model, part)
         # An empty partition may declare Dask's stand-in for unknown categories.
         return model.declare(data.header).update_classifier(data) if len(data) else model
     with stream_data(part, name, header=model.header, **reading) as stream:
@@ -124,7 +149,7 @@ def _with_sorted_classes(header: Header, frame: Any) -> Header:
     kind, target = frame.dtypes.iloc[position], header.attributes[position]
     if isinstance(kind, pd.CategoricalDtype):
         return header
-    labels = sorted(target.labels, key=float if kind.kind in "iuf" else str)
+    labels = sorted(target.labels, key=Decimal if kind.kind in "iuf" else str)
     return header.replace({position: attrs.evolve(target, labels=labels)})
 
 
@@ -135,6 +160,7 @@ def _scored(part: Any, model: NaiveBayes, reading: dict[str, Any]) -> Any:
     return pd.DataFrame(probabilities, None if is_file else part.index, list(model.classes))
 
 
-def _best(probabilities: Any) -> Any:
-    labels = probabilities.columns.take(probabilities.to_numpy().argmax(axis=1))
+def _best(costs: Any, probabilities: Any) -> Any:
+    classes = probabilities.columns
+    labels = classes.take(decisions(probabilities.to_numpy(), costs, list(classes)))
     return pd.Series(labels, probabilities.index, name="prediction")

@@ -1,47 +1,46 @@
 """`NaiveBayes` as a River classifier."""
 
-from collections.abc import Hashable, Mapping
+import math
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
-from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from nbframe.arrays import Array, Floats, known_values
-from nbframe.classifier.features.data_warnings import SPARSE_COUNTS
+from nbframe.arrays import Array, Floats
+from nbframe.classifier.encoding.inputs import column_names
+from nbframe.classifier.features.costs import decisions
+from nbframe.classifier.features.data_warnings import SPARSE_COUNTS, warn_of_sparse_counts
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Attribute, Header, Instances
 from nbframe.data.from_arrays import checked_weights
-from nbframe.data.values import is_missing, is_prose
+from nbframe.data.label_index import Labels
+from nbframe.data.values import is_missing, label_text
 from nbframe.errors import warn
-from nbframe.estimators.multinomial import MultinomialEstimator
 from nbframe.estimators.normal import NormalEstimator
 from nbframe.integrations import needing
 from nbframe.integrations.adapter import (
-    BOOL_LABELS,
     Adapter,
     Spellings,
     encode_classes,
     frame_matrix,
-    kind_for,
+    frame_table,
     labelled,
     renamed,
-    retyped,
 )
 
 with needing("river"):
     from river import base
 
 _CLASS = "<y>"  # Any plain word might turn up as a feature's name.
-_MANY_FEATURES = 200
+_FEWEST_WORDS = 10
 
 
 class NaiveBayesClassifier(Adapter, base.Classifier):
     """A River classifier with the options of `NaiveBayes`; `model` is the one inside.
 
-    Features and labels may appear at any time. A feature's first value decides its kind, unless
-    its estimator takes labels or text. Unknown features are skipped in prediction, and absent
-    ones are missing.
+    Features and labels may appear at any time. The model has `new_attributes="add"`: unknown
+    features are skipped in prediction, and absent ones are missing.
 
     >>> model = NaiveBayesClassifier()
     >>> model.learn_one({"heat": 12.0}, 0)
@@ -50,9 +49,27 @@ class NaiveBayesClassifier(Adapter, base.Classifier):
     1
     """
 
+    @classmethod
+    def from_model(cls, model: NaiveBayes, classes: Iterable[Hashable] = ()) -> Self:
+        """Return a classifier that goes on from a copy of a built model.
+
+        A class is predicted as text until you have passed your own object for it, in `classes`
+        or with a row. Raises `DataError` if the model is not built.
+        """
+        adapter, model = cls._with_settings_of(model)
+        state = adapter._state = _State(model)
+        for label in classes:
+            state.labels.admit(label)
+        state.note_classes()
+        return adapter
+
     @cached_property
     def _state(self) -> "_State":
-        return _State(self._unbuilt())
+        model = self._unbuilt()
+        model.new_attributes = "add"
+        state = _State(model.build_classifier(Header("river", [Attribute(_CLASS, "nominal")])))
+        state.may_warn = self.numeric is NormalEstimator
+        return state
 
     @property
     def model(self) -> NaiveBayes:
@@ -67,27 +84,26 @@ class NaiveBayesClassifier(Adapter, base.Classifier):
         """Learn one row, with a weight."""
         state = self._state
         if y in state.classes and state.plain.issuperset(x):
-            state.model.update_classifier({**x, _CLASS: state.classes[y]}, w)
+            state.model.update_classifier({**x, state.target: state.classes[y]}, w)
         elif not isinstance(x, Mapping):
             raise TypeError(
                 f'x must be a dict, not {type(x).__name__}. Pass text as {{"body": x}}.'
             )
         elif not is_missing(y):
-            label, before = state.labels.admit(y), len(state.features)
-            state.add_features(
-                {
-                    name: state.attribute(name, value)
-                    for name, value in x.items()
-                    if name not in state.features and not is_missing(value)
-                }
-            )
-            state.model.update_classifier(state.row(x) | {_CLASS: label}, w)
+            row = {state.name(name): value for name, value in x.items()}
+            state.model.update_classifier(row | {state.target: state.labels.admit(y)}, w)
             state.note_classes()
-            # Once, as the features outgrow a table's: rows that hold a few, all of them counts.
-            crossed = before < _MANY_FEATURES <= len(state.features) and 2 * len(x) < before
-            counts = crossed and all(isinstance(value, Integral) for value in x.values())
-            if counts and self.numeric is NormalEstimator:
+            if state.may_warn and _is_bag_of_words(x, len(state.names)):
+                state.may_warn = False
                 warn(SPARSE_COUNTS)
+
+    def predict_one(self, x: Mapping[Any, Any], **kwargs: Any) -> Any:
+        """Return the most probable label or, with `costs`, the least costly. None if untrained."""
+        probabilities = self.predict_proba_one(x)
+        if not probabilities or not (costs := self.model.costs):
+            return max(probabilities, key=probabilities.__getitem__, default=None)
+        best = decisions(np.array([*probabilities.values()]), costs, self.model.classes)
+        return list(probabilities)[int(best)]
 
     def predict_proba_one(self, x: Mapping[Any, Any], **kwargs: Any) -> dict[Any, float]:
         """Return the probability of each label learned so far."""
@@ -97,20 +113,15 @@ class NaiveBayesClassifier(Adapter, base.Classifier):
 
     def learn_many(self, X: Any, y: Any, w: Any = 1.0) -> None:
         """Learn a data frame, with one weight for all rows or one for each."""
-        state, names = self._state, _column_names(X)
-        data = retyped(state.model, _table(X, [state.names.admit(name) for name in names]))
+        state = self._state
+        data = _table(state.model, X, [state.name(name) for name in column_names(X)])
         classes, codes = encode_classes(_values(y), state.labels)
-        target = Attribute(_CLASS, "nominal", map(state.labels.admit, classes.tolist()))
+        target = Attribute(state.target, "nominal", map(state.labels.admit, classes.tolist()))
         weights = checked_weights(w if np.ndim(w) else np.full(len(data), w), len(data))
-        # Labels come in with their rows, as they do one by one.
-        new = {
-            name: Attribute(each.name, each.kind, _declared(each))
-            for name, each in zip(names, data.header.attributes, strict=True)
-            if name not in state.features and _has_values(data.column(each.name))
-        }
-        data = labelled(state.completed(data), target, codes, weights)
-        state.add_features(new)
-        state.model.update_classifier(data)
+        state.model.update_classifier(labelled(data, target, codes, weights))
+        if state.may_warn and data.is_sparse:
+            state.may_warn = False
+            warn_of_sparse_counts(data)
         state.note_classes()
 
     def predict_proba_many(self, X: Any) -> Any:
@@ -125,9 +136,11 @@ class NaiveBayesClassifier(Adapter, base.Classifier):
         return dataframe.to_native_frame(columns, like=dataframe.into_frame(X))
 
     def predict_many(self, X: Any) -> Any:
-        """Return a series of the most probable labels."""
+        """Return a series of the labels that `predict_one` would give."""
         labels = np.fromiter(self._state.classes or [None], object)
-        best = self._distributions(X).argmax(axis=1) if self._state.classes else [0] * len(X)
+        best = np.zeros(len(X), np.intp)
+        if self._state.classes:
+            best = decisions(self._distributions(X), self.model.costs, self.model.classes)
         if hasattr(X, "iloc"):
             import pandas as pd
 
@@ -139,78 +152,53 @@ class NaiveBayesClassifier(Adapter, base.Classifier):
 
     def _distributions(self, X: Any) -> Floats:
         state = self._state
-        names = [state.features.get(name, f"<{j}>") for j, name in enumerate(_column_names(X))]
-        return state.model.distributions_for_instances(state.completed(_table(X, names)))
+        names = [state.text_of(name) or f"<{j}>" for j, name in enumerate(column_names(X))]
+        return state.model.distributions_for_instances(_table(state.model, X, names))
 
 
 class _State:
     """A model, and the caller's objects for its names and classes."""
 
     def __init__(self, model: NaiveBayes) -> None:
-        self.model = model.build_classifier(Header("river", [Attribute(_CLASS, "nominal")]))
+        model.new_attributes = "add"
+        self.model, self.target, self.may_warn = model, model.class_name, False
         self.labels, self.names = Spellings("labels"), Spellings("feature names")
-        #: The text of each class, in the model's order, and of each feature that it has.
+        #: The text of each class, in the model's order.
         self.classes: dict[Hashable, str] = {}
-        self.features: dict[Hashable, str] = {}
         #: The features that are named by text already, so that their rows need no translating.
         self.plain: set[Hashable] = set()
 
-    def attribute(self, name: Hashable, value: Any) -> Attribute:
-        guess = Attribute.from_example(self.names.admit(name), value)
-        if isinstance(value, str) and is_prose([value], 1):
-            guess = Attribute(guess.name, "string")
-        kind = kind_for(self.model, guess)
-        return Attribute(guess.name, kind, _declared(guess) if kind == "nominal" else ())
+    def name(self, feature: Hashable) -> str:
+        """Return the text for a feature that is being learned."""
+        if feature in self.plain:
+            return str(feature)
+        if (text := self.names.admit(feature)) == feature:
+            self.plain.add(feature)
+        return text
 
-    def add_features(self, new: Mapping[Hashable, Attribute]) -> None:
-        if new:
-            self.model.add_attribute(*new.values())
-            self.features |= {name: attribute.name for name, attribute in new.items()}
-            self.plain.update(name for name, attribute in new.items() if name == attribute.name)
-
-    def note_classes(self) -> None:
-        self.classes = {self.labels.original(text): text for text in self.model.classes}
+    def text_of(self, feature: Hashable) -> str | None:
+        """Return the text for a feature, unless that stands for another."""
+        text = feature if type(feature) is str else label_text(feature)
+        return text if self.names.get(text, feature) == feature else None
 
     def row(self, x: Mapping[Any, Any]) -> dict[str, Any]:
-        return {self.features[name]: value for name, value in x.items() if name in self.features}
+        return {text: value for name, value in x.items() if (text := self.text_of(name))}
 
-    def completed(self, data: Instances) -> Instances:
-        """Add the features that a table lacks, as missing."""
-        header, matrix = data.header, data.matrix
-        absent = [
-            Attribute(name) for name in self.features.values() if name not in header.positions
-        ]
-        if not absent:
-            return data
-        header = Header(header.relation, [*header.attributes, *absent], None)
-        width = len(header.attributes)
-        if data.is_sparse and self._skips_zeros():
-            # In a bag of words, 0 is the same as missing, and takes no room.
-            stored = matrix.data, matrix.indices, matrix.indptr
-            return Instances(header, type(matrix)(stored, (len(data), width)), data.columns)
-        gaps = dict.fromkeys(range(width - len(absent), width), np.full(len(data), np.nan))
-        return Instances(header, matrix, data.columns | gaps)
-
-    def _skips_zeros(self) -> bool:
-        options = self.model.options
-        chosen = [options.numeric, *options.estimators.values()]
-        return all(isinstance(each, MultinomialEstimator) for each in chosen) and all(
-            each.kind == "numeric" for each in self.model.header.attributes[1:]
-        )
+    def note_classes(self) -> None:
+        texts = self.model.classes
+        known = Labels(texts)
+        own: dict[float, Any] = {known[label]: label for label in self.labels.values()}
+        self.classes = {own.get(index, text): text for index, text in enumerate(texts)}
 
 
-def _declared(attribute: Attribute) -> tuple[str, ...]:
-    """Keep both labels of a bool, and no others."""
-    return attribute.labels if attribute.labels == BOOL_LABELS else ()
-
-
-def _has_values(column: Array) -> bool:
-    known = known_values(column)
-    return bool(len(column) and (known is None or known.any()))
-
-
-def _column_names(X: Any) -> list[Hashable]:
-    return list(X.column_names if hasattr(X, "schema") and hasattr(X, "num_rows") else X.columns)
+def _is_bag_of_words(x: Mapping[Any, Any], features: int) -> bool:
+    """Tell a row that has few of the features, all of them small counts or else tf-idf."""
+    values = list(x.values())
+    if features < max(_FEWEST_WORDS, 1.5 * len(values)) or len(values) < 2:
+        return False
+    if all(type(value) is int for value in values):
+        return bool(min(values) == 1)
+    return all(type(value) is float for value in values) and math.isclose(math.hypot(*values), 1)
 
 
 def _values(y: Any) -> Array:
@@ -219,7 +207,7 @@ def _values(y: Any) -> Array:
     return np.fromiter(y, object) if as_objects else np.asarray(y)
 
 
-def _table(X: Any, names: list[str]) -> Instances:
-    matrix = frame_matrix(X)
-    data = Instances.from_frame(X, None) if matrix is None else Instances.from_arrays(matrix)
-    return renamed(data, names)
+def _table(model: NaiveBayes, X: Any, names: list[str]) -> Instances:
+    if (matrix := frame_matrix(X)) is None:
+        return frame_table(model, X, names)
+    return renamed(Instances.from_arrays(matrix), names)

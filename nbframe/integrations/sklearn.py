@@ -1,27 +1,33 @@
 """`NaiveBayes` as a scikit-learn classifier."""
 
-from collections.abc import Iterable
 from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 
 from nbframe.arrays import Array, Floats
+from nbframe.classifier.encoding.kinds import FLAG_LABELS, named_kinds, retyped
+from nbframe.classifier.features.costs import decisions
+from nbframe.classifier.features.new_attributes import empty_columns
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Attribute, Instances
+from nbframe.data.columns import column_of
+from nbframe.data.frame_columns import is_frame, refusal
 from nbframe.data.from_arrays import checked_weights, numbered_header
-from nbframe.errors import DataError
+from nbframe.data.in_memory import read_columns
+from nbframe.data.instances import dense_table
+from nbframe.data.label_index import Labels
+from nbframe.data.options import Container, ReadOptions
+from nbframe.errors import DataError, listed
 from nbframe.integrations import needing
 from nbframe.integrations.adapter import (
     Adapter,
     Spellings,
     encode_classes,
     frame_matrix,
-    is_frame,
+    frame_table,
     labelled,
-    like_training,
     renamed,
-    retyped,
 )
 
 with needing("sklearn"):
@@ -49,6 +55,21 @@ class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ig
 
     model_: NaiveBayes
     classes_: Array
+
+    @classmethod
+    def from_model(cls, model: NaiveBayes, classes: Any = None) -> Self:
+        """Return a fitted classifier that holds a copy of a built model.
+
+        X has the model's attributes other than the class, in order. Predictions are text, unless
+        `classes` lists your own object for each class. Raises `DataError` if it lacks one.
+        """
+        adapter, model = cls._with_settings_of(model)
+        adapter._names = tuple(name for name in model.header.names if name != model.class_name)
+        adapter.n_features_in_ = len(adapter._names)
+        if adapter._names != numbered_header(len(adapter._names)).names:
+            adapter.feature_names_in_ = np.array(adapter._names, object)
+        adapter._take(model, np.unique(model.classes if classes is None else classes))
+        return adapter
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Start afresh, and learn these rows."""
@@ -78,6 +99,8 @@ class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ig
         every = np.unique(np.concatenate(known))
         if len(every) > len(met):
             codes = every.searchsorted(met)[codes.astype(np.intp)]
+        if first and empty_columns(data):  # A later batch may show their kinds.
+            model.new_attributes = "add"
         name = model.class_name if model.is_built else "class"
         while name in data.header.positions:
             name += "_"
@@ -87,19 +110,23 @@ class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ig
             model.build_classifier(data)
         else:
             model.update_classifier(data).declare(data.header)
-        self.model_, self.classes_ = model, every
-        # A column without a value so far has no kind yet, and tells nothing, whatever it holds.
-        unknown = np.flatnonzero(_gaps_in_first_row(data)).tolist() if first else self._empty
-        self._empty: list[int] = [j for j in unknown if _is_empty(data.column(j))]
-        # The model keeps its classes in the order of their arrival.
-        order = np.argsort([target.indexes[label] for label in model.classes])
-        self._order = slice(None) if model.classes == target.labels else order
+        self._take(model, every)
         return self
 
+    def _take(self, model: NaiveBayes, classes: Array) -> None:
+        # The model keeps its classes in the order of their arrival.
+        known = Labels(model.classes)
+        order = [known[label] for label in classes.tolist()]
+        if sorted(order) != list(range(len(known))):
+            raise DataError(f"classes must be the model's classes, {listed(known)}.")
+        self._order = slice(None) if order == sorted(order) else np.array(order)
+        self.model_, self.classes_ = model, classes
+
     def predict(self, X: Any) -> Array:
-        """Return each row's most probable class."""
-        best: Array = self.predict_proba(X).argmax(axis=1)
-        return self.classes_.take(best)
+        """Return each row's most probable class or, with `costs`, the least costly one."""
+        probabilities = self.predict_proba(X)
+        labels = np.array(self.model_.classes, object)[self._order].tolist()
+        return self.classes_.take(decisions(probabilities, self.model_.costs, labels))
 
     def predict_proba(self, X: Any) -> Floats:
         """Return probabilities: rows by `classes_`."""
@@ -111,10 +138,10 @@ class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ig
 
     def _distributions(self, X: Any, log: bool) -> Floats:
         check_is_fitted(self)
-        data = self._table(self.model_, X, self._empty)
+        data = self._table(self.model_, X)
         return self.model_.distributions_for_instances(data, log)[:, self._order]
 
-    def _table(self, model: NaiveBayes, X: Any, gaps: Iterable[int] = ()) -> Instances:
+    def _table(self, model: NaiveBayes, X: Any) -> Instances:
         """Validate X, and give its columns the model's names, by position as scikit-learn does."""
         reset = not model.is_built
         if is_frame(X):
@@ -122,24 +149,26 @@ class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ig
                 raise DataError(f"X needs at least one row and one column, not {X.shape}.")
             validate_data(self, X, reset=reset, skip_check_array=True)
             matrix = frame_matrix(X)
+        elif hasattr(type(X), "collect"):
+            raise refusal(X, "an array or a data frame")
         else:
+            if np.ma.isMaskedArray(X):
+                X = np.where(X.mask, np.nan if X.dtype.kind in "iuf" else np.array(None), X.data)
             matrix = validate_data(
                 self, X, reset=reset, accept_sparse=True, dtype=None, ensure_all_finite=False
             )
             if matrix.dtype.kind == "U":  # Numbers beside text in a list have become text.
                 matrix = np.array(X, object)
-        if not reset:
-            names = model.header.names[:-1]
-        elif hasattr(self, "feature_names_in_"):
-            names = tuple(self.feature_names_in_)
-        else:
-            names = numbered_header(self.n_features_in_).names
+        if reset:
+            names = getattr(self, "feature_names_in_", None)
+            self._names = (
+                numbered_header(self.n_features_in_).names if names is None else tuple(names)
+            )
         if matrix is None:
-            data = Instances.from_frame(X, None)
+            data = frame_table(model, X, self._names)
         else:
-            data = Instances.from_arrays(matrix, nominal=_label_columns(model, matrix, names))
-        data = renamed(data, names)
-        return retyped(model, data) if reset else like_training(model, data, gaps)
+            data = _matrix_table(model, matrix, self._names)
+        return retyped(model.options, data, guessed=True) if reset else _with_flags(model, data)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
@@ -148,16 +177,6 @@ class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ig
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         return tags
-
-
-def _gaps_in_first_row(data: Instances) -> Array:
-    row = data.matrix[:1]
-    gaps: Array = np.isnan(row.toarray() if data.is_sparse else row).ravel()
-    return gaps
-
-
-def _is_empty(column: Array) -> bool:
-    return column.dtype != object and bool(np.isnan(column).all())
 
 
 def _classes(y: Any, labels: Spellings) -> tuple[Array, Array]:
@@ -175,14 +194,38 @@ def _classes(y: Any, labels: Spellings) -> tuple[Array, Array]:
     return classes, codes
 
 
-def _label_columns(model: NaiveBayes, matrix: Any, names: tuple[str, ...]) -> list[int]:
-    """List the columns that hold text or bools, or whose estimator takes labels."""
-    options = model.options
-    if matrix.dtype != object and options.numeric.support != "label" and not options.estimators:
-        return []
-    return [
-        j
-        for j, name in enumerate(names)
-        if options.estimators.get(name, options.numeric).support == "label"
-        or (matrix.dtype == object and {str, np.str_, bool} & set(map(type, matrix[:, j])))
-    ]
+def _matrix_table(model: NaiveBayes, matrix: Any, names: tuple[str, ...]) -> Instances:
+    options, header = model.options, model.header if model.is_built else None
+    kinds = named_kinds({name: each for name, each in options.estimators.items() if name in names})
+    if matrix.dtype.kind not in "biuf":
+        reading = ReadOptions(
+            None,
+            header,
+            (),
+            kinds["nominal"],
+            kinds["string"],
+            ignore=options.ignore,
+            new_attributes=True,
+        )
+        columns = list(map(column_of, matrix.T))
+        return dense_table(*read_columns(names, columns, reading, Container("arrays")), len(matrix))
+    nominal = set(kinds["nominal"])
+    if header:
+        nominal.update(
+            header.names[j] for j in header.positions_of("nominal") if j != header.class_index
+        )
+    elif options.numeric.support == "label":
+        nominal.update(name for name in names if name not in options.estimators)
+    positions = [j for j, name in enumerate(names) if name in nominal] if nominal else []
+    return renamed(Instances.from_arrays(matrix, nominal=positions), names)
+
+
+def _with_flags(model: NaiveBayes, data: Instances) -> Instances:
+    """Read 0 and 1 as bools where training had bools, as scikit-learn's transformers mix them."""
+    header = model.header
+    for known in map(header.attribute, header.positions_of("nominal")):
+        if known.labels == FLAG_LABELS and known.name in data.header.positions:
+            given = data.header.attribute(known.name).indexes
+            if flags := {str(n): label for n, label in enumerate(FLAG_LABELS) if str(n) in given}:
+                data = data.relabel(known.name, flags)
+    return data

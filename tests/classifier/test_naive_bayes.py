@@ -251,7 +251,7 @@ def test_identifiers_get_one_warning_and_stay():
 def test_a_table_with_no_known_label_gets_a_warning(weather):
     model = nb.NaiveBayes().build_classifier(weather)
 
-    with pytest.warns(nb.DataWarning, match=r"none of the labels of attribute 'outlook'.*'SUNNY'"):
+    with pytest.warns(nb.DataWarning, match=r"'outlook' has labels .* 14 of 14 rows: 'SUNNY'"):
         model.classify_instances(weather.relabel("outlook", str.upper))
 
 
@@ -281,7 +281,7 @@ def test_wide_sparse_data_stays_sparse():
             "'damp', which is not a number",
         ),
         (lambda m, d: m.classify_instance({**d[0], "humidity": np.inf}), "'humidity' is inf"),
-        (lambda m, d: m.classify_instance({**d[0], "windy": []}), "not a label"),
+        (lambda m, d: m.classify_instance({**d[0], "windy": []}), "not a single value"),
         (lambda m, d: m.update_classifier(d[0], weight=-1), "weight is -1"),
         (lambda m, d: m.update_classifier(dict(d[0]), weight=np.nan), "weight is nan"),
         (lambda m, d: m.update_classifier(dict(d[0]), weight=None), "weight is None"),

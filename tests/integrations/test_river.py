@@ -77,7 +77,6 @@ def test_features_of_any_name_appear_at_any_time():
     kinds = {each.name: each.kind for each in model.model.header.attributes[1:]}
     assert kinds == {
         "0": "nominal",
-        "class": "numeric",
         "late": "nominal",
         "('a', 'b')": "nominal",
         "text": "string",

@@ -42,10 +42,9 @@ def test_column_names_are_checked():
 
 
 def test_the_options_are_the_models():
-    assert (
-        NaiveBayesClassifier().get_params().keys()
-        == inspect.signature(nb.NaiveBayes).parameters.keys()
-    )
+    assert NaiveBayesClassifier().get_params().keys() == inspect.signature(
+        nb.NaiveBayes
+    ).parameters.keys() - {"new_attributes"}
 
 
 SHARES = dict(zip([2, 10, 33], np.unique(Y, return_counts=True)[1] / len(Y), strict=True))

@@ -1,15 +1,14 @@
 """The values that a model refuses, and the messages for them."""
 
 from collections.abc import Iterator
-from datetime import date
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from nbframe.arrays import ALL, TILE, Floats, Mask, row_blocks
 from nbframe.classifier.encoding.encoded import DenseColumns, EncodedRows, SparseColumns
-from nbframe.data import Instances
-from nbframe.data.values import is_missing, to_milliseconds
+from nbframe.data import Attribute, Instances
+from nbframe.data.conversion import convert_value
 from nbframe.errors import DataError, RowError, shown
 from nbframe.estimators.support import LARGEST, any_outside, outside, support_text
 from nbframe.estimators.tables.table import Table
@@ -17,20 +16,11 @@ from nbframe.estimators.tables.table import Table
 _WAY_OUT = "Correct the value, or mark it as missing (? in a file, None in Python)"
 
 
-def to_number(name: str, value: Any) -> float:
-    """Convert one value of a numeric or date attribute, with NaN for missing."""
-    if is_missing(value):
-        return np.nan
-    try:
-        number = to_milliseconds(value) if isinstance(value, date | np.datetime64) else float(value)
-    except OverflowError:
-        number = np.inf
-    except (TypeError, ValueError):
-        raise DataError(
-            f"attribute {shown(name)} is {shown(value)}, which is not a number. {_WAY_OUT}."
-        ) from None
+def checked_number(attribute: Attribute, value: Any) -> float:
+    """Convert one value of a numeric or date attribute, and refuse it if it is too large."""
+    number = cast(float, convert_value(attribute, value))
     if abs(number) > LARGEST:
-        raise DataError(too_large(name, number))
+        raise DataError(too_large(attribute.name, number))
     return number
 
 
@@ -43,11 +33,11 @@ def too_large(name: str, value: float) -> str:
     )
 
 
-def unsupported(table: Table, attribute: int, value: float) -> str:
+def unsupported(name: str, estimator: Any, value: float) -> str:
     """Write the message for a training value outside the estimator's support."""
     return (
-        f"attribute {shown(table.attributes[attribute].name)} is {value}, but "
-        f"{type(table.estimator).__name__} needs {support_text(table.estimator.support)}. "
+        f"attribute {shown(name)} is {value}, but "
+        f"{type(estimator).__name__} needs {support_text(estimator.support)}. "
         f"{_WAY_OUT}, or use another estimator for this attribute."
     )
 
@@ -78,7 +68,9 @@ def check_values(tables: list[Table], rows: EncodedRows, data: Instances, learni
             for row, attribute, value in find(table, columns, learned):
                 name = table.attributes[attribute].name
                 large = abs(value) > LARGEST
-                cause = too_large(name, value) if large else unsupported(table, attribute, value)
+                cause = (
+                    too_large(name, value) if large else unsupported(name, table.estimator, value)
+                )
                 faults.append((int(row), cause))
     if faults:
         row, cause = min(faults)

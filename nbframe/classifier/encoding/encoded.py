@@ -70,6 +70,8 @@ class EncodedRows:
     columns: list[Columns]
     classes: Indexes
     weights: Floats
+    #: In a table that is to be predicted, how often each attribute has each unknown label.
+    unknown: dict[str, dict[str, int]] = attrs.field(factory=dict)
 
     def __len__(self) -> int:
         return len(self.classes)

@@ -1,19 +1,22 @@
 """Encoding single rows for a model."""
 
 import struct
+from array import array
 from collections.abc import Callable, Mapping, Sequence
-from math import hypot, nan
+from math import hypot, inf, nan
 from operator import getitem, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from nbframe.arrays import Array
-from nbframe.classifier.encoding.checks import checked_weight, to_number, unsupported
+from nbframe.classifier.encoding.checks import checked_number, checked_weight, unsupported
 from nbframe.classifier.encoding.encoded import DenseColumns, EncodedRows
 from nbframe.classifier.schema import NewLabel, Schema
 from nbframe.data import Instance
-from nbframe.data.values import is_missing, label_text
+from nbframe.data.columns import flatten
+from nbframe.data.conversion import convert_value
+from nbframe.data.label_index import declared
 from nbframe.errors import DataError, listed, shown, suggestion
 from nbframe.estimators.support import LARGEST, outside
 from nbframe.estimators.tables.table import Table
@@ -59,11 +62,16 @@ class RowEncoder:
         self._labels = [schema.labels[name] for name in nominal]
         self._class_name, self._classes = schema.class_name, schema.classes
         self._pack = struct.Struct(f"{self.width}d").pack
+        #: The new labels of the last row that was not plain.
+        self.last_new_labels: list[NewLabel] = []
 
     def pack(self, row: dict[str, Any], weight: float, learning: bool = True) -> bytes | None:
         """Pack a row, if it is plain."""
         try:
             floats = self._numbers(row)
+            # numpy's dates, durations and masked values pass for floats, but cannot be summed.
+            if not sum(floats, 0.0) < inf:
+                return None
             if self._labels:
                 floats += tuple(map(getitem, self._labels, self._values(row)))
             if learning:
@@ -103,51 +111,63 @@ class RowEncoder:
             raise DataError(f"{place}: {error}" if place else str(error)) from None
 
     def _encode(self, row: Mapping[str, Any], weight: float) -> PackedRow:
-        self._check_names(row)
-        floats = [nan] * (self.width - 2) + [-1.0, 0.0]
+        row, attributes = self._with_known_names(row), self.schema.attributes
+        floats = array("d", [nan]) * self.width
+        floats[-2], floats[-1] = -1.0, 0.0
         new = []
-        is_learned = bool(weight) and not is_missing(row.get(self._class_name))
         for name, value in row.items():
             if (labels := self.schema.labels.get(name)) is None:
-                if name in self.slots:
-                    plain = type(value) is float and not abs(value) > LARGEST
-                    floats[self.slots[name]] = value if plain else to_number(name, value)
+                if value is not None and name in self.slots:
+                    plain = isinstance(value, (float, int)) and not abs(value) > LARGEST
+                    floats[self.slots[name]] = (
+                        value if plain else checked_number(attributes[name], value)
+                    )
                 continue
-            try:
-                index: float = labels[value]
-            except TypeError:
-                raise DataError(
-                    f"attribute {shown(name)} is {shown(value)}, which is not a label."
-                ) from None
-            if index != index and is_learned and not is_missing(value):
-                index = len(labels)
-                new.append(NewLabel(name, label_text(value)))
+            index: float | None = labels.get(value) if type(value) is str else None
+            if index is None:
+                label = convert_value(attributes[name], _as_given(row, value))
+                if label is None:
+                    continue
+                if (index := labels[declared(label)]) != index:
+                    new.append(NewLabel(name, str(label)))
             if name != self._class_name:
                 floats[self.slots[name]] = index
             elif index == index:
-                floats[-2:] = index, weight
+                floats[-2], floats[-1] = index, weight
+        is_learned = weight and (floats[-2] >= 0 or any(n.name == self._class_name for n in new))
+        for name, _, _ in (new := new if is_learned else []):
+            floats[self.slots.get(name, -2)] = len(self.schema.labels[name])
+            floats[-1] = weight
         for table, span in self._restricted if is_learned else ():
-            for at in np.flatnonzero(outside(table.estimator.support, np.array(floats[span])))[:1]:
-                raise DataError(unsupported(table, int(at), floats[span][at]))
-        texts = [
-            None if is_missing(text) else label_text(text) for text in map(row.get, self.text_names)
+            values = np.frombuffer(floats)[span]
+            for at in np.flatnonzero(outside(table.estimator.support, values))[:1].tolist():
+                raise DataError(unsupported(table.attributes[at].name, table.estimator, values[at]))
+        texts: list[Any] = [
+            convert_value(attributes[name], _as_given(row, row.get(name)))
+            for name in self.text_names
         ]
-        return PackedRow(self._pack(*floats), texts, new)
+        self.last_new_labels = new
+        return PackedRow(floats.tobytes(), texts, new)
 
-    def _check_names(self, row: Mapping[str, Any]) -> None:
+    def _with_known_names(self, row: Mapping[str, Any]) -> Mapping[str, Any]:
         if isinstance(row, Instance):  # It follows its table's rules, not a mapping's.
             for name in {*self.slots, *self.text_names} - row.keys():
                 raise DataError(
                     f"the model needs the attribute {shown(name)}, which the row lacks."
                 )
         elif not row.keys() <= self.allowed:
-            name = next(name for name in row if name not in self.allowed)
             known = self.schema.attributes
-            raise DataError(
-                f"the model has no attribute named {shown(name)}."
-                + (suggestion(name, known) or f" It has {listed(known)}.")
-                + " For a new one, call add_attribute, or name it in ignore."
-            )
+            row = flatten({n: value for n, value in row.items() if n not in self.schema.ignore})
+            for name in [name for name in row if name not in self.allowed]:
+                if row[name] is None and any(other.startswith(f"{name}.") for other in known):
+                    continue  # A null in the place of a nested object.
+                raise DataError(
+                    f"the model has no attribute named {shown(name)}."
+                    + (suggestion(name, known) or f" It has {listed(known)}.")
+                    + " For a new one, call add_attribute, set new_attributes='add', or name it "
+                    "in ignore."
+                )
+        return row
 
     def split(self, floats: Array, texts: Sequence[str | None]) -> list[Array]:
         """Give each table its values of one row."""
@@ -168,6 +188,10 @@ class RowEncoder:
             for span, is_text in zip(self.spans, self.holds_text, strict=True)
         ]
         return EncodedRows(list(parts), matrix[:, -2].astype(np.intp), matrix[:, -1])
+
+
+def _as_given(row: Mapping[str, Any], value: Any) -> Any:
+    return declared(value) if isinstance(row, Instance) else value
 
 
 def _getter(names: list[str]) -> Callable[[Mapping[str, Any]], tuple[Any, ...]]:

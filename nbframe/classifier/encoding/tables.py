@@ -5,17 +5,15 @@ from typing import Any
 import numpy as np
 
 from nbframe.arrays import Array, Floats, Mask
-from nbframe.classifier.encoding.checks import check_values, to_number
+from nbframe.classifier.encoding.checks import check_values, checked_number
 from nbframe.classifier.encoding.encoded import Columns, DenseColumns, EncodedRows, SparseColumns
 from nbframe.classifier.schema import NewLabel, Schema
 from nbframe.data import Attribute, Instances
 from nbframe.data.instances import dense_table, recode
-from nbframe.data.label_index import Labels, labels_of
+from nbframe.data.label_index import Labels, declared, used_labels
 from nbframe.data.values import label_text
-from nbframe.errors import DataError, RowError, listed, shown, suggestion, warn
+from nbframe.errors import DataError, RowError, listed, shown, suggestion
 from nbframe.estimators.tables.table import Table
-
-_BOOLS = {"false": 0, "true": 1}  # As a data frame's bools are labelled.
 
 
 def encode_table(
@@ -27,9 +25,14 @@ def encode_table(
     """
     encoder = _TableEncoder(schema, data, weight)
     columns = [encoder.columns(table) for table in tables]
-    rows = EncodedRows(columns, encoder.classes, encoder.weights)
+    rows = EncodedRows(columns, encoder.classes, encoder.weights, encoder.unknown)
     check_values(tables, rows, data, learning=weight is not None)
     return rows, sorted(encoder.new_labels, key=lambda new: new.row)
+
+
+def has_class(schema: Schema, data: Instances, weight: float) -> Mask:
+    """Mark the rows that teach something: those with a class and a weight."""
+    return _TableEncoder(schema, data, weight).learned
 
 
 def in_terms_of(schema: Schema, data: Instances) -> Instances:
@@ -51,11 +54,12 @@ class _TableEncoder:
         self.schema, self.data = schema, data
         self.weights = data.weights if weight in (None, 1) else data.weights * weight
         self.new_labels: list[NewLabel] = []
+        self.unknown: dict[str, dict[str, int]] = {}
         self.learning = weight is not None
         self.classes = np.broadcast_to(-1, len(data))
         if self.learning:
             name = schema.class_name
-            labels, codes = labels_of(data, self._position(name))
+            labels, codes = used_labels(data, self._position(name))
             self.learned: Mask = (codes == codes) & (self.weights > 0)
             self.classes = np.fmax(self._recoded(name, labels, codes), -1).astype(np.intp)
             # Until a row with weight has brought a class in, weightless rows do not have it.
@@ -110,21 +114,20 @@ class _TableEncoder:
         if given.kind == "relational":
             raise DataError(f"attribute {shown(given.name)} is relational, but was {wanted.kind}.")
         if wanted.kind == "nominal":
-            if given.kind != "nominal" or not _starts(
-                self.schema.labels[wanted.name], given.labels
-            ):
-                return self._recoded(wanted.name, *labels_of(self.data, position))
+            known, few = self.schema.labels[wanted.name], len(given.labels) <= len(self.data)
+            if given.kind != "nominal" or not (few and _starts(known, given.labels)):
+                return self._recoded(wanted.name, *used_labels(self.data, position))
         elif wanted.kind == "string":
             if given.kind != "string":
-                labels, codes = labels_of(self.data, position)
+                labels, codes = used_labels(self.data, position)
                 return recode(codes, [label_text(label) for label in labels], None)
         elif given.kind in ("nominal", "string"):
-            return self._numbers(wanted.name, *labels_of(self.data, position))
+            return self._numbers(wanted, *used_labels(self.data, position))
         return self.data.columns.get(position, position)
 
     def _recoded(self, name: str, labels: list[Any], codes: Floats) -> Floats:
         known = self.schema.labels[name]
-        indexes = np.array([known[label] for label in labels], np.float64)
+        indexes = np.array([known[declared(label)] for label in labels], np.float64)
         if np.array_equal(indexes, np.arange(len(labels))):
             return codes
         if self.learning and (unknown := np.isnan(indexes)).any():
@@ -136,20 +139,17 @@ class _TableEncoder:
             # Two spellings may be one label. The earlier row brings it in.
             first = first[np.unique(indexes[met], return_index=True)[1]]
             self.new_labels += map(NewLabel, [name] * len(new), new, rows[first].tolist())
-        recoded = recode(codes, indexes)
-        if not self.learning and known and np.isnan(recoded).all() and (codes == codes).sum() > 1:
-            given = [labels[int(code)] for code in np.unique(codes[codes == codes])]
-            warn(
-                f"the model knows none of the labels of attribute {shown(name)}, so it gives no "
-                f"evidence. The data has {listed(given)}; the model has {listed(known)}."
-            )
-        return recoded
+        elif not self.learning and np.isnan(indexes).any():
+            counts = np.bincount(codes[codes == codes].astype(np.intp), minlength=len(labels))
+            if strange := np.flatnonzero(np.isnan(indexes) & (counts > 0)).tolist():
+                self.unknown[name] = {label_text(labels[i]): int(counts[i]) for i in strange}
+        return recode(codes, indexes)
 
-    def _numbers(self, name: str, labels: list[Any], codes: Floats) -> Floats:
+    def _numbers(self, wanted: Attribute, labels: list[Any], codes: Floats) -> Floats:
         numbers = np.full(len(labels), np.nan)
         for code in np.unique(codes[codes == codes]).astype(np.intp):
             try:
-                numbers[code] = to_number(name, _BOOLS.get(labels[code], labels[code]))
+                numbers[code] = checked_number(wanted, labels[code])
             except DataError as error:
                 row = int(np.argmax(codes == code))
                 raise RowError(f"{self.data.place(row)}: {error}", row) from None

@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 
 from nbframe.arrays import Floats, known_values
+from nbframe.classifier.encoding.kinds import retyped, retyped_header
 from nbframe.classifier.encoding.tables import in_terms_of
+from nbframe.classifier.features import new_attributes
 from nbframe.classifier.features.attribute_weights import FLOOR, learn_weights
 from nbframe.classifier.features.costs import require_known_classes
 from nbframe.classifier.options import Options
@@ -23,7 +25,8 @@ from nbframe.estimators.support import LARGEST
 def build(model: Any, data: Instances | Stream | Header, by_row: bool) -> None:
     """Give a model a new state. With `by_row`, each row goes through its `update_classifier`."""
     header = data if isinstance(data, Header) else data.header
-    model.options.check_names(header, complete=header is not data)
+    may_grow = header is data or getattr(data, "fields_vary", False)
+    model.options.check_names(header, complete=not may_grow)
     before = vars(model).get("_state")
     try:
         if isinstance(data, Header):
@@ -43,17 +46,22 @@ def build(model: Any, data: Instances | Stream | Header, by_row: bool) -> None:
 def check_rows(options: Options, data: Instances) -> None:
     """Raise the error that building from this table would raise for its names or values."""
     options.check_names(data.header, complete=True)
-    ModelState(options, data.header).encode(data, 1.0)
+    _empty_state(options, data.header).encode(data, 1.0)
 
 
 def state_from_table(options: Options, data: Instances) -> ModelState:
     """Return a state that has learned these rows, without fitting any attribute weights."""
-    templates = {}
-    if readers := options.column_readers(data.header):
+    templates, data = {}, retyped(options, data)
+    header = data.header
+    if options.new_attributes == "add" and (empty := set(new_attributes.empty_columns(data))):
+        # Their kinds are unknown, so they are added with their first values.
+        kept = [each for j, each in enumerate(header.attributes) if j not in empty]
+        header = Header(header.relation, kept, header.class_attribute)
+    if readers := options.column_readers(header):
         classes = labels_of(data, data.header.class_index or 0)[1]
         for each in readers:
             templates[each.name] = _from_column(options.estimator_for(each), each, data, classes)
-    state = ModelState(options, data.header, templates)
+    state = ModelState(options, header, templates)
     state.learn_table(data)
     return state
 
@@ -64,17 +72,26 @@ def _from_header(options: Options, header: Header) -> ModelState:
             "attribute_weights='learn' needs training rows, and a bare header has none. "
             "Build the model from data; it can be updated afterwards."
         )
-    return ModelState(options, header)
+    return _empty_state(options, header)
+
+
+def _empty_state(options: Options, header: Header) -> ModelState:
+    return ModelState(options, retyped_header(options, header))
 
 
 def _from_stream(model: Any, stream: Stream) -> None:
-    state = model._state = ModelState(model.options, stream.header)
-    is_first = True
+    state = model._state = _empty_state(model.options, stream.header)
+    is_first, width = True, len(stream.header.names)
 
     def learn(chunk: Instances, position: int) -> None:
         nonlocal is_first
         with state.lock:
-            state.learn_table(chunk, position=position)
+            # The first file decides the attributes, even if some come late in it.
+            has_grown = len(chunk.header.names) > width and len(stream.headers) == 1
+            if has_grown or model.options.new_attributes == "add":
+                new_attributes.learn_table(state, chunk, position=position)
+            else:
+                state.learn_table(chunk, position=position)
         if is_first:
             is_first = False
             model.warn_about(chunk)
@@ -87,7 +104,7 @@ def _from_stream(model: Any, stream: Stream) -> None:
 
 def _from_all_rows(model: Any, data: Instances | Stream, by_row: bool) -> None:
     options = model.options
-    table = _read_all(options, data) if isinstance(data, Stream) else data
+    table = retyped(options, _read_all(options, data) if isinstance(data, Stream) else data)
     state = state_from_table(options, table)
     if isinstance(options.priors, dict):
         classes = state.schema.classes
@@ -109,10 +126,10 @@ def _from_all_rows(model: Any, data: Instances | Stream, by_row: bool) -> None:
 
 def _read_all(options: Options, stream: Stream) -> Instances:
     """Join a stream's chunks. Each is checked first, while its file and lines are known."""
-    empty = ModelState(options, stream.header)
+    empty = _empty_state(options, stream.header)
 
     def checked(chunk: Instances, position: int) -> Instances:
-        empty.encode(chunk, 1.0)
+        empty.encode(_completed(options, empty.schema, chunk), 1.0)
         return chunk
 
     with stream:
@@ -122,8 +139,17 @@ def _read_all(options: Options, stream: Stream) -> Instances:
         return Instances.concatenate(first, chunks)
     schema = Schema(first, options.ignore)
     for header in others:
+        if options.new_attributes == "add":
+            new = [each for each in header.attributes if each.name not in schema.attributes]
+            schema.add_attributes(Header("new", new, None))
         schema.declare(header)
-    return Instances.concatenate(schema.header, [in_terms_of(schema, chunk) for chunk in chunks])
+    tables = [in_terms_of(schema, new_attributes.completed(options, schema, c)) for c in chunks]
+    return Instances.concatenate(schema.header, tables)
+
+
+def _completed(options: Options, schema: Schema, data: Instances) -> Instances:
+    adds = options.new_attributes == "add"
+    return new_attributes.completed(options, schema, data) if adds else data
 
 
 def _from_column(

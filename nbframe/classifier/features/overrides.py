@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from nbframe.arrays import Floats
-from nbframe.classifier.encoding.inputs import each_row, is_row
+from nbframe.classifier.encoding.inputs import as_rows, is_row
 from nbframe.data import Instances, Stream
 from nbframe.data.streaming import learn_stream
 from nbframe.errors import DataError, RowError
@@ -36,7 +36,7 @@ def given_single_rows(update: Callable[..., Any]) -> Callable[..., Any]:
         if isinstance(data, Stream):
             learn_stream(data, learn, model, every=1)
         else:
-            for row in each_row(data, model._state.schema):
+            for row in as_rows(model, data):
                 update_one(model, row, *arguments, **options)
         return model
 
@@ -46,7 +46,13 @@ def given_single_rows(update: Callable[..., Any]) -> Callable[..., Any]:
 
 def distributions_row_by_row(model: Any, data: Any, log: bool) -> Floats:
     """Implement `distributions_for_instances` by the method for one row."""
-    rows = [model.distribution_for_instance(row) for row in each_row(data, model._state.schema)]
+    rows = []
+    for index, row in enumerate(data):
+        try:
+            rows.append(model.distribution_for_instance(row))
+        except DataError as error:
+            place = "" if getattr(row, "place", None) else f"row {index}: "
+            raise RowError(f"{place}{error}", index) from None
     answers = np.array(rows).reshape(len(rows), len(model.classes))
     with np.errstate(divide="ignore"):
         return np.log(answers) if log else answers

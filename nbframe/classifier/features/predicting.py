@@ -5,30 +5,61 @@ from typing import Any
 import numpy as np
 
 from nbframe.arrays import Array, Floats
-from nbframe.classifier.encoding.inputs import as_table
+from nbframe.classifier.encoding.encoded import EncodedRows
+from nbframe.classifier.encoding.inputs import as_row, as_rows
+from nbframe.classifier.features import new_attributes
 from nbframe.classifier.features.costs import decisions
+from nbframe.classifier.features.evidence import Evidence
 from nbframe.classifier.features.overrides import distributions_row_by_row
-from nbframe.data import Stream
+from nbframe.classifier.features.unknown_labels import reporting_unknown_labels, unknown_in
+from nbframe.classifier.state import ModelState
+from nbframe.data import Instances, Stream
 from nbframe.errors import DataError
+
+
+def known_row(model: Any, row: Any) -> dict[str, Any]:
+    """Take a row for prediction, without the names that the model would add in learning."""
+    row = row if type(row) is dict else as_row(model, row)
+    adds = model.options.new_attributes == "add"
+    return new_attributes.known_part(model._state, row) if adds else row
+
+
+def encoded(model: Any, data: Any) -> EncodedRows:
+    """Check and encode a row or a table for prediction."""
+    state: ModelState = model._state
+    if not isinstance(data, Instances):
+        return state.encoder.as_rows(known_row(model, data))
+    if model.options.new_attributes == "add":
+        data = new_attributes.completed(model.options, state.schema, data)
+    return state.encode(data)[0]
 
 
 def distributions(model: Any, data: Any, log: bool) -> Floats:
     """Implement `NaiveBayes.distributions_for_instances`."""
-    if isinstance(data, Stream):
-        parts = [model.distributions_for_instances(chunk, log) for chunk in data.chunks()]
-        count = len(model.classes)  # Another thread may have added some meanwhile.
-        gap = -np.inf if log else 0.0
-        parts = [np.pad(p, [(0, 0), (0, count - p.shape[1])], constant_values=gap) for p in parts]
-        return np.concatenate([np.zeros((0, count)), *parts])
-    with (state := model._state).lock:
-        table = as_table(data, state.schema)
-        if table is None or "distribution_for_instance" in model._overridden:
-            return distributions_row_by_row(model, data if table is None else table, log)
-        evidence = model.evidence_for(table)
-        answers: Floats = (
-            model.combine(evidence, log) if model.classes else np.zeros((len(table), 0))
-        )
-        return answers
+    with reporting_unknown_labels(model) as tally:
+        if isinstance(data, Stream):
+            return _of_stream(model, data, log)
+        with (state := model._state).lock:
+            data = as_rows(model, data)
+            if isinstance(data, list):
+                answers = distributions_row_by_row(model, data, log)
+                tally.add(len(data), unknown_in(state, data))
+            elif "distribution_for_instance" in model._overridden:
+                answers = distributions_row_by_row(model, data, log)
+            else:
+                rows, answers = encoded(model, data), np.zeros((len(data), 0))
+                tally.add(len(data), rows.unknown)
+                if model.classes:
+                    answers = model.combine(Evidence(state.memory, rows), log)
+            return answers
+
+
+def _of_stream(model: Any, stream: Stream, log: bool) -> Floats:
+    parts = [model.distributions_for_instances(chunk, log) for chunk in stream.chunks()]
+    count = len(model.classes)  # Another thread may have added some meanwhile.
+    gap = -np.inf if log else 0.0
+    parts = [np.pad(p, [(0, 0), (0, count - p.shape[1])], constant_values=gap) for p in parts]
+    return np.concatenate([np.zeros((0, count)), *parts])
 
 
 def probabilities_of(scores: Floats) -> Floats:
