@@ -1,7 +1,124 @@
-"""Text in any script."""
+"""Text in any script, as weighted words and pairs. docs/text.md gives the method."""
 
-from nbframe.estimators.words import WordsEstimator
+import math
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+import attrs
+import numpy as np
+
+from nbframe.arrays import ALL, Floats, class_max, class_sum, everywhere
+from nbframe.errors import EstimatorError, shown
+from nbframe.estimators import tokens
+from nbframe.estimators.bag_of_terms import BagOfTerms
+from nbframe.estimators.settings import number
+from nbframe.estimators.statistics.counts import NEGLIGIBLE, TINY
+from nbframe.estimators.statistics.word_counts import Counting, Vocabulary
+
+_LONGEST_NGRAM = 5
+_as_set = lru_cache(maxsize=16)(frozenset)
 
 
-class TextEstimator(WordsEstimator):
-    """Free text: the default for string attributes."""
+def _check_ngrams(estimator: object, field: object, value: object) -> None:
+    if not isinstance(value, int | np.integer) or not 1 <= value <= _LONGEST_NGRAM:
+        raise EstimatorError(
+            f"{type(estimator).__name__}'s ngrams is the longest n-gram: a whole number from 1 to "
+            f"{_LONGEST_NGRAM}, not {shown(value)}."
+        )
+
+
+def _folded_words(words: Iterable[str] | None) -> tuple[str, ...] | None:
+    if words is None:
+        return None
+    if isinstance(words, Iterable) and not isinstance(words, str):
+        words = list(words)
+        if all(isinstance(word, str) for word in words):
+            return tuple(sorted(set(map(tokens.folded, words)))) or None
+    raise EstimatorError(
+        f"stop_words must be a list of words, such as ['the', 'a'], not {shown(words)}."
+    )
+
+
+@attrs.define(slots=False, eq=False, repr=False)
+class TextEstimator(BagOfTerms):
+    """Free text in any script: the default for string attributes.
+
+    `ngrams` is the most tokens in a term, `alpha` the smoothing, and `stop_words` a list of tokens
+    to leave out. Override `tokenize` to split text your own way. A bad setting raises
+    `EstimatorError`. Its scores compare a model's classes, so one on its own always answers 1.
+
+    >>> mail = TextEstimator(stop_words=["a"])
+    >>> mail.add_value("Win a prize!", 5 ** 0.5)  # Each of 5 terms gets 1 / sqrt(5) of the weight.
+    >>> mail.counts
+    {'win': 1.0, 'prize': 1.0, '!': 1.0, 'win prize': 1.0, 'prize !': 1.0}
+    """
+
+    ngrams: int = attrs.field(default=2, validator=_check_ngrams)
+    alpha: float = number(1.0, above=0)
+    stop_words: tuple[str, ...] | None = attrs.field(default=None, converter=_folded_words)
+
+    @property
+    def counting(self) -> Counting:
+        """Each term counts once for a text, and a long text gives each of its terms less."""
+        return Counting(pairs=self.ngrams > 1, once=True, length_power=0.5)
+
+    def tokenize(self, text: str) -> Iterable[str]:
+        """Split a text into words, numbers and symbols, without case.
+
+        In a script without spaces, such as Chinese or Thai, each character is a token.
+        """
+        return tokens.split(text)
+
+    def transform(self, text: str) -> Iterable[str | None]:
+        words = self.tokenize(text)
+        if self.stop_words:
+            unwanted = _as_set(self.stop_words)
+            words = [word for word in words if word not in unwanted]
+        if self.ngrams == 1 or (self.ngrams == 2 and text.isascii()):
+            return words
+        words = list(words)
+        # Two characters say less than two words do, so unspaced scripts get triples too.
+        longer = tokens.unspaced_triples(words) if self.ngrams == 2 else []
+        for size in range(3, self.ngrams + 1):
+            longer += (" ".join(words[at : at + size]) for at in range(len(words) - size + 1))
+        # The statistics form the pairs. A longer term is a word to them, with a break before it.
+        apart: list[str | None] = [None] * (2 * len(longer))
+        apart[1::2] = longer
+        return [*words, *apart]
+
+    def parameters(self, seen: Vocabulary) -> tuple[Any, ...]:
+        """Find the classes that have terms, and each one's smoothing and smoothed total."""
+        has_terms = seen.totals > NEGLIGIBLE
+        classes = ALL if everywhere(has_terms) else has_terms
+        totals = seen.totals[classes, None]
+        roots = np.sqrt(totals)
+        usual_addition = class_sum(seen.weight) / (class_sum(seen.totals) + TINY)
+        smoothing = roots * (self.alpha * usual_addition / (class_sum(roots) + TINY))
+        return seen, classes, smoothing, totals + smoothing * len(seen)
+
+    def term_logs(self, counts: Floats, seen: Vocabulary, *parameters: Any) -> Floats:
+        classes, smoothing, totals = parameters
+        if len(totals) < 2:
+            return np.zeros(counts.shape)
+        shares = counts[classes] + smoothing
+        shares /= totals
+        shares /= class_max(shares)
+        logs: Floats = np.log(shares)
+        # A term that is spread evenly over the classes has the most entropy, and no weight.
+        total = class_sum(shares)
+        entropy = np.log(total) - class_sum(shares * logs) / total
+        logs *= np.sqrt(np.maximum(1 - entropy / math.log(len(totals)), 0))
+        if classes is ALL:
+            return logs
+        neutral = np.tile(logs.mean(axis=0), (len(counts), 1))
+        neutral[classes] = logs
+        return neutral
+
+    def divisor(self, lengths: Any, seen: Vocabulary) -> Any:
+        # Terms are far from independent, and a few texts cannot justify much certainty.
+        texts = max(float(class_sum(seen.weight)), 1e-100)
+        return lengths**0.25 + lengths / texts / texts
+
+    def figures(self, seen: Vocabulary, *parameters: Any) -> dict[str, Any]:
+        return {"weight": seen.weight, "distinct terms": seen.distinct()}

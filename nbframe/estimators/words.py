@@ -10,11 +10,11 @@ from typing import Any
 import attrs
 import numpy as np
 
-from nbframe.arrays import Array, Floats
-from nbframe.estimators.array_estimator import ArrayEstimator
+from nbframe.arrays import Floats
+from nbframe.estimators.bag_of_terms import BagOfTerms
 from nbframe.estimators.settings import number
 from nbframe.estimators.statistics.counts import laplace
-from nbframe.estimators.statistics.word_counts import Vocabulary, WordCounts
+from nbframe.estimators.statistics.word_counts import Vocabulary
 
 _ASCII_BREAKS = {code: " " for code in range(128) if not chr(code).isalnum()}
 
@@ -28,8 +28,8 @@ def _unicode_word() -> re.Pattern[str]:
 
 
 @attrs.define(slots=False, eq=False, repr=False)
-class WordsEstimator(ArrayEstimator):
-    """Text as a bag of words: the default for string attributes.
+class WordsEstimator(BagOfTerms):
+    """Text as the textbook bag of words.
 
     A text scores the product of its words' shares, (n + alpha) / (N + alpha * vocabulary).
     The vocabulary grows in training; words outside it are skipped. Override `tokenize` to
@@ -43,10 +43,6 @@ class WordsEstimator(ArrayEstimator):
 
     alpha: float = number(1.0, above=0)
 
-    support = "text"
-    normalized = False
-    statistics = WordCounts
-
     def tokenize(self, text: str) -> Iterable[str]:
         """Split a text into runs of letters and digits of any script, without case.
 
@@ -59,19 +55,9 @@ class WordsEstimator(ArrayEstimator):
             runs = _unicode_word().findall(folded.replace("_", " "))
         return list(filterfalse(str.isdecimal, runs))
 
-    def transform(self, text: str) -> Iterable[str]:
-        return self.tokenize(text)
-
-    def parameters(self, seen: Vocabulary) -> tuple[Vocabulary]:
-        return (seen,)
-
-    def log_density(self, texts: Array, seen: Vocabulary) -> Floats:
-        logs = np.zeros((len(seen.totals), len(texts)))
-        for rows, owners, counts in seen.look_up(texts):
-            shares = laplace(counts, seen.totals[:, None], len(seen.words), self.alpha)
-            for class_logs, terms in zip(logs, np.log(shares), strict=True):
-                class_logs[rows] = np.bincount(owners, terms, rows.stop - rows.start)
+    def term_logs(self, counts: Floats, seen: Vocabulary, *parameters: Any) -> Floats:
+        logs: Floats = np.log(laplace(counts, seen.totals[:, None], len(seen), self.alpha))
         return logs
 
-    def figures(self, seen: Vocabulary, *parameters: Vocabulary) -> dict[str, Any]:
-        return {"words": seen.totals, "distinct words": np.count_nonzero(seen.counts, axis=1)}
+    def figures(self, seen: Vocabulary, *parameters: Any) -> dict[str, Any]:
+        return {"words": seen.totals, "distinct words": seen.distinct()}

@@ -8,11 +8,14 @@ import numpy as np
 from nbframe.arrays import Array, Floats, ignore_float_errors
 from nbframe.classifier import scoring
 from nbframe.classifier.features.predicting import some_classes
+from nbframe.classifier.features.words import evidence_by_term, largest_first, table_of_terms
 from nbframe.classifier.matrix import Matrix
 from nbframe.classifier.state import ModelState
 from nbframe.data.values import find_label
 from nbframe.errors import DataError, listed, shown, suggestion
 from nbframe.text import aligned, value_text
+
+_TERMS_SHOWN = 5
 
 
 @attrs.frozen(eq=False)
@@ -29,6 +32,8 @@ class Explanation:
     probabilities: Floats
     #: The class that is explained: the model's decision, or the label that was asked for.
     prediction: str
+    #: For each text attribute, its known terms' log evidence. They add up to `evidence[name]`.
+    words: dict[str, dict[str, Floats]] = attrs.field(factory=dict)
 
     @property
     def runner_up(self) -> str:
@@ -49,6 +54,20 @@ class Explanation:
         odds = [(name, _log_odds(terms, *top_two)) for name, terms in self.evidence.items()]
         return sorted(odds, key=lambda pair: -abs(pair[1]))
 
+    def ranked_words(self, name: str) -> list[tuple[str, float]]:
+        """List the same for each known term of the text attribute `name`.
+
+        Raise `DataError` if that is not a text attribute in use.
+        """
+        if name not in self.words:
+            raise DataError(
+                f"attribute {shown(name)} has no words. Attributes with words: "
+                f"{listed(self.words)}." + suggestion(name, self.words)
+            )
+        top_two = self._top_two
+        odds = [(_log_odds(logs, *top_two), term) for term, logs in self.words[name].items()]
+        return [(term, each) for each, term in sorted(odds, key=largest_first)]
+
     @property
     def _top_two(self) -> tuple[int, int]:
         first = self.classes.index(self.prediction)
@@ -57,10 +76,11 @@ class Explanation:
         return first, next((index for index in order if index != first), first)
 
     def __str__(self) -> str:
-        rows = [
-            [name, value_text(self.values.get(name)), f"{odds:+.3f}"]
-            for name, odds in self.ranked()
-        ]
+        rows = []
+        for name, odds in self.ranked():
+            rows.append([name, value_text(self.values.get(name)), f"{odds:+.3f}"])
+            terms = self.ranked_words(name)[:_TERMS_SHOWN] if name in self.words else []
+            rows += [["", f"  {value_text(term)}", f"{each:+.3f}"] for term, each in terms]
         rows.append(["(prior)", "", f"{self.prior_log_odds:+.3f}"])
         probability = self.probabilities[self._top_two[0]]
         title = f"{self.prediction} ({probability:.1%}) against {self.runner_up}"
@@ -81,8 +101,23 @@ def explain(
             f"there is no class {shown(label)}. The classes are {listed(classes)}."
             + suggestion(label, classes)
         )
-    prior, evidence = _terms(state.matrix, state.encoder.values(row))
-    return Explanation(classes, prior, evidence, dict(row), probabilities, classes[index])
+    values = state.encoder.values(row)
+    prior, evidence = _terms(state.matrix, values)
+    words = _words(state.matrix, values, evidence)
+    return Explanation(classes, prior, evidence, dict(row), probabilities, classes[index], words)
+
+
+@ignore_float_errors
+def _words(
+    matrix: Matrix, values: list[Array], evidence: dict[str, Floats]
+) -> dict[str, dict[str, Floats]]:
+    """Split each text attribute's evidence among its terms."""
+    words, tables = {}, [table_of_terms(table) for table in matrix.tables]
+    for name, (t, a) in matrix.places.items():
+        if (table := tables[t]) is not None:
+            weights = np.broadcast_to(matrix.exponents[t], table.shape)[:, a]
+            words[name] = evidence_by_term(table, a, values[t][a], evidence[name], weights)
+    return words
 
 
 @ignore_float_errors

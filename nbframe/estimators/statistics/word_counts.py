@@ -1,100 +1,247 @@
-"""The weight of each word in each class."""
+"""The weight of each term in each class. A term is a word, or a pair of adjacent words."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, repeat
-from typing import Any, Self
+from itertools import pairwise
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from nbframe.arrays import Array, Floats, Indexes, padded, row_blocks
+from nbframe.arrays import Array, Floats, Indexes, Mask, padded
+from nbframe.errors import DataError
 from nbframe.estimators.statistics.base import ColumnStatistics
-from nbframe.estimators.statistics.counts import scale_counts
+from nbframe.estimators.statistics.sparse_counts import (
+    CLASS_BITS,
+    CLASS_MASK,
+    Entries,
+    SparseCounts,
+    run_starts,
+    summed,
+)
 from nbframe.estimators.statistics.unlearning import add_checked
+from nbframe.estimators.statistics.word_index import MOST_WORDS, WORD_BITS, WordIndex
 
-_TEXTS_AT_ONCE = 2048  # Bounds the memory that their words take.
+#: The limit on the counts that are stored: one for each term, in each class that has seen it.
+MOST_COUNTS = 20_000_000
+_CHARACTERS_AT_ONCE = 1 << 19  # Bounds the memory that their words take.
+_COUNTS_MERGED_IN_A_ROWS_TIME = 2000
+
+
+class VocabularyFull(DataError):
+    """More terms would take a model past its size limit."""
+
+    def __init__(self, *_: object) -> None:
+        super().__init__(
+            f"the texts are past the limit of {MOST_COUNTS:,} counts (one for each term in each "
+            f"class that has it) or {MOST_WORDS:,} words. Use string='text(ngrams=1)', a "
+            "half-life, or fewer rows."
+        )
+
+
+class Counting(NamedTuple):
+    """How a text's words become counts. A family may set its own as `counting`."""
+
+    #: Whether each pair of adjacent words is a term too. None among the words breaks a pair.
+    pairs: bool = False
+    #: Whether a term counts once for a text, however often it occurs.
+    once: bool = False
+    #: A text of L terms adds its weight, divided by L to this power, to each.
+    length_power: float = 0.0
 
 
 class Vocabulary:
-    """One attribute's `words`, their `counts` (classes by words), and each class's `totals`."""
+    """One attribute's terms and their `counts`. Its length is the number of distinct terms.
 
-    def __init__(self, attribute: int, split: Callable[[str], Iterable[str]]) -> None:
-        self.attribute, self._split = attribute, split
-        self.words: dict[str, int] = {}
-        self._store, self.totals = np.zeros((0, 0)), np.zeros(0)
+    By class, `weight` is the weight of the texts (NaN if a model file did not hold it), and
+    `totals` is the sum of all that they added.
+    """
 
-    @property
-    def counts(self) -> Floats:
-        return self._store[:, : len(self.words)]
+    def __init__(self, attribute: int, family: Any) -> None:
+        self.attribute, self._family = attribute, family
+        self._counting: Counting = getattr(family, "counting", Counting())
+        self.index, self.counts = WordIndex(), SparseCounts()
+        self.weight, self.totals = np.zeros(0), np.zeros(0)
 
-    def look_up(self, texts: Array) -> Iterator[tuple[slice, Indexes, Floats]]:
-        """Yield slices of the texts, with the text and the counts by class of each known word."""
-        for rows in row_blocks(len(texts), _TEXTS_AT_ONCE):
-            words, lengths = self._words_of(texts[rows])
-            places = self._find(words)
-            owners = np.arange(len(lengths)).repeat(lengths)[places >= 0]
-            yield rows, owners, self._store.take(places[places >= 0], axis=1)
+    def __len__(self) -> int:
+        return self.counts.key_count()
 
-    def resize(self, classes: int) -> None:
-        self._store = padded(self._store, (classes, self._store.shape[1]))
-        self.totals = padded(self.totals, (classes,))
+    # Reading
 
-    def learn(self, texts: Array, classes: Indexes, weights: Floats) -> None:
-        for rows in row_blocks(len(texts), _TEXTS_AT_ONCE):
-            words, lengths = self._words_of(texts[rows])
-            places = self._admit(words)
-            cells = classes[rows].repeat(lengths) * self._store.shape[1] + places
-            np.add.at(self._store.reshape(-1), cells, weights[rows].repeat(lengths))
-            np.add.at(self.totals, classes[rows], weights[rows] * lengths)
+    def blocks(self, texts: Array) -> list[slice]:
+        """Cut texts into slices that are small enough for `terms_in`."""
+        least = _CHARACTERS_AT_ONCE >> (CLASS_BITS - 1)
+        sizes = np.fromiter(map(len, texts.tolist()), np.int64, len(texts)) + least
+        starts = np.flatnonzero(run_starts(sizes.cumsum() // _CHARACTERS_AT_ONCE)).tolist()
+        return [slice(*ends) for ends in pairwise([*starts, len(texts)])]
 
-    def merge(self, other: Self, their_classes: Indexes, classes: Indexes) -> None:
-        cells = classes[:, None], self._admit(list(other.words))
-        more = other.counts[their_classes]
-        self._store[cells] = add_checked(self._store[cells], more, self.attribute)
-        self._drop_unused()
+    def terms_in(self, texts: Array, admit: bool = False) -> tuple[Indexes, Indexes]:
+        """Return the keys of the texts' terms in rising order, and the text that each is from.
 
-    def scale(self, factor: float, classes: slice) -> None:
-        scale_counts(self.counts[classes], factor)
-        self._drop_unused()
+        Unless new words are admitted, terms that hold one are left out.
+        """
+        words, lengths = self._words_of(texts)
+        keys = self.index.admit(words) if admit else self.index.find(words)
+        # Each text's number takes the place of a class, so that one sort orders both.
+        found = keys << CLASS_BITS
+        if len(texts) > 1:
+            found |= np.arange(len(texts)).repeat(lengths)
+        if self._counting.pairs:
+            pairs = keys[:-1] << (WORD_BITS + CLASS_BITS) | found[1:]
+            found = np.concatenate([found[keys > 0], pairs[keys[:-1] * keys[1:] > 0]])
+        else:
+            found = found[keys > 0]
+        found.sort()
+        if self._counting.once:
+            found = found[run_starts(found)]
+        return found >> CLASS_BITS, found & CLASS_MASK
+
+    def of_class(self, class_index: int) -> dict[Any, float]:
+        """Return the count of each term that a class has seen."""
+        entries = self.counts.entries()
+        own, counts = entries.where(entries.classes == class_index), dict[Any, float]()
+        for term, count in zip(self.index.terms(own.keys), own.counts.tolist(), strict=True):
+            counts[term] = counts.get(term, 0.0) + count
+        return counts
+
+    def distinct(self) -> Indexes:
+        """Return the number of terms that each class has seen."""
+        return np.bincount(self.counts.entries().classes, minlength=len(self.totals))
 
     def summary(self) -> dict[str, Any]:
-        return {}
+        return {} if np.isnan(self.weight).any() else {"weight": self.weight}
 
-    def get_state(self) -> dict[str, Any]:
-        return {"words": list(self.words), "counts": self.counts, "totals": self.totals}
-
-    def set_state(self, state: dict[str, Any]) -> None:
-        self.words = {word: index for index, word in enumerate(state["words"])}
-        self._store = state["counts"].reshape(len(self._store), len(self.words)).copy()
-        self.totals = state["totals"]
-
-    def _words_of(self, texts: Array) -> tuple[list[str], Indexes]:
-        bags = []
+    def _words_of(self, texts: Array) -> tuple[list[Any], list[int]]:
+        """List the words of all texts, each text's followed by None, and how many each has."""
+        words: list[Any] = []
+        lengths, split = [], self._family.transform
         for text in texts.tolist():
+            before = len(words)
             try:
-                bags.append(list(self._split(text)))
+                words += split(text)
             except Exception as error:
                 error.failed_value = text  # type: ignore[attr-defined]
                 error.failed_attribute = self.attribute  # type: ignore[attr-defined]
                 raise
-        return list(chain.from_iterable(bags)), np.array([len(bag) for bag in bags], np.intp)
+            words.append(None)
+            lengths.append(len(words) - before)
+        return words, lengths
 
-    def _admit(self, words: Sequence[str]) -> Indexes:
-        for word in dict.fromkeys(words):
-            self.words.setdefault(word, len(self.words))
-        if len(self.words) > self._store.shape[1]:
-            self._store = padded(self._store, (len(self._store), 2 * len(self.words)))
-        return self._find(words)
+    # Learning
 
-    def _find(self, words: Sequence[str]) -> Indexes:
-        return np.fromiter(map(self.words.get, words, repeat(-1)), np.intp, len(words))
+    def resize(self, classes: int) -> None:
+        self.counts.resize(classes)
+        self.weight, self.totals = padded(self.weight, (classes,)), padded(self.totals, (classes,))
 
-    def _drop_unused(self) -> None:
-        self.totals = self.counts.sum(axis=1)
-        used: Any = self.counts.any(axis=0)
-        if not used.all():
-            self._store = self.counts.compress(used, axis=1)
-            kept = (word for word, keep in zip(self.words, used, strict=True) if keep)
-            self.words = {word: index for index, word in enumerate(kept)}
+    def learn(self, texts: Array, classes: Indexes, weights: Floats) -> None:
+        if len(texts) > 1 + self.counts.size // _COUNTS_MERGED_IN_A_ROWS_TIME:
+            self._learn_together(texts, classes, weights)
+            return
+        for row, class_index in enumerate(classes.tolist()):
+            self.learn_one(texts[row : row + 1], class_index, weights.item(row))
+
+    def learn_one(self, text: Array, class_index: int, weight: float) -> None:
+        """Learn an array of one text."""
+        word_count = len(self.index)
+        keys = self.terms_in(text, admit=True)[0]
+        if self.counts.size + len(keys) > MOST_COUNTS or len(self.index) > MOST_WORDS:
+            self.index.truncate(word_count)
+            self._learn_together(text, np.array([class_index]), np.array([weight]))
+            return
+        amount = weight / max(len(keys), 1) ** self._counting.length_power
+        self.counts.add(keys, class_index, amount)
+        self.weight[class_index] += weight
+        self.totals[class_index] += amount * len(keys)
+
+    def size_after(self, texts: Array, classes: Indexes) -> int:
+        """Return how many counts there would be with these texts, and learn nothing."""
+        word_count = len(self.index)
+        try:
+            return len(self._with_texts(texts, classes, np.ones(len(texts)))[0].cells)
+        finally:
+            self.index.truncate(word_count)
+
+    def _learn_together(self, texts: Array, classes: Indexes, weights: Floats) -> None:
+        with self.index.undone_on_error():
+            entries, added = self._with_texts(texts, classes, weights)
+        self.counts.replace(entries)
+        self.weight += np.bincount(classes, weights, len(self.weight))
+        self.totals += np.bincount(classes, added, len(self.totals))
+
+    def _with_texts(
+        self, texts: Array, classes: Indexes, weights: Floats
+    ) -> tuple[Entries, Floats]:
+        """Return all entries with these texts added, and the sum that each text adds."""
+        parts, added = [self.counts.entries()], np.empty(len(texts))
+        by_class = classes.argsort(kind="stable")  # Each part is then sorted already.
+        for block in self.blocks(texts[by_class]):
+            rows = by_class[block]
+            keys, owners = self.terms_in(texts[rows], admit=True)
+            lengths = np.bincount(owners, minlength=len(rows))
+            amounts = weights[rows] / np.maximum(lengths, 1) ** self._counting.length_power
+            added[rows] = amounts * lengths
+            cells = keys << CLASS_BITS | classes[rows].take(owners)
+            parts.append(summed([Entries(cells, amounts.take(owners))]))
+            if sum(len(part.cells) for part in parts[1:]) > MOST_COUNTS // 4:
+                parts = [self._within_limit(summed(parts))]
+        return self._within_limit(summed(parts)), added
+
+    def _within_limit(self, entries: Entries) -> Entries:
+        if len(entries.cells) > MOST_COUNTS or len(self.index) > MOST_WORDS:
+            raise VocabularyFull
+        return entries
+
+    # Merging and forgetting
+
+    def merge(self, other: Self, their_classes: Indexes, classes: Indexes) -> None:
+        weight, totals = (
+            add_checked(ours[classes], theirs[their_classes], self.attribute)
+            for ours, theirs in ((self.weight, other.weight), (self.totals, other.totals))
+        )
+        moved = np.full(len(other.totals), -1)
+        moved[their_classes] = classes
+        theirs = other.counts.entries()
+        theirs = theirs.where(moved[theirs.classes] >= 0)
+        with self.index.undone_on_error():
+            cells = self.index.adopt(other.index, theirs.keys) << CLASS_BITS | moved[theirs.classes]
+            entries = summed([self.counts.entries(), Entries(cells, np.zeros(len(cells)))])
+            at = self._within_limit(entries).cells.searchsorted(cells)
+            entries.counts[at] = add_checked(entries.counts[at], theirs.counts, self.attribute)
+        self._keep(entries, entries.counts != 0)
+        self.weight[classes], self.totals[classes] = weight, totals
+
+    def scale(self, factor: float, classes: slice) -> None:
+        self.counts.scale(factor, classes)
+        self.weight[classes] *= factor
+        self.totals[classes] *= factor
+        if factor == 0:
+            self._keep(entries := self.counts.entries(), entries.counts != 0)
+
+    def drop_faded(self, threshold: float) -> None:
+        """Drop the terms whose weight over all classes is below a threshold."""
+        entries = self.counts.entries()
+        terms = run_starts(entries.keys).cumsum() - 1
+        self._keep(entries, (np.bincount(terms, entries.counts) >= threshold)[terms])
+
+    def _keep(self, entries: Entries, wanted: Mask) -> None:
+        entries = entries.where(wanted)
+        self.index, keys = self.index.only_for(entries.keys)
+        self.counts.replace(Entries(keys << CLASS_BITS | entries.classes, entries.counts))
+
+    # Saving
+
+    def get_state(self) -> dict[str, Any]:
+        sums = {"weight": self.weight, "totals": self.totals}
+        return {"words": self.index.get_state()} | self.counts.entries()._asdict() | sums
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        self.index, self.totals = WordIndex.from_state(state["words"]), state["totals"].copy()
+        if "cells" in state:
+            self.counts.replace(Entries(state["cells"], state["counts"]))
+            self.weight = state["weight"].copy()
+            return
+        # Format version 1 has a dense array of classes by words, and no weight of the texts.
+        counts = state["counts"].reshape(len(self.totals), len(self.index)).T
+        words, classes = np.nonzero(counts)
+        self.counts.replace(Entries((words + 1) << CLASS_BITS | classes, counts[words, classes]))
+        self.weight = np.where(self.totals > 0, np.nan, 0.0)
 
 
 class WordCounts(ColumnStatistics):
@@ -106,4 +253,14 @@ class WordCounts(ColumnStatistics):
     saved_as = "bags"
 
     def new_column(self, attribute: int) -> Vocabulary:
-        return Vocabulary(attribute, self.estimator.transform)
+        return Vocabulary(attribute, self.estimator)
+
+    def learn_row(self, values: Array, class_index: int, weight: float) -> None:
+        for attribute, column in enumerate(self.columns):
+            if values[attribute] is not None:
+                column.learn_one(values[attribute : attribute + 1], class_index, weight)
+
+    def drop_faded(self, threshold: float) -> None:
+        """Drop the terms whose weight over all classes is below a threshold, and free them."""
+        for column in self.columns:
+            column.drop_faded(threshold)

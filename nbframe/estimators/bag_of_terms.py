@@ -1,0 +1,94 @@
+"""What the families for text share: a text's score is a sum over its known terms."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from nbframe.arrays import TILE, Array, Floats, Indexes, Mask, row_blocks
+from nbframe.estimators.array_estimator import ArrayEstimator, Figure
+from nbframe.estimators.statistics.sparse_counts import run_starts
+from nbframe.estimators.statistics.word_counts import Vocabulary, WordCounts
+
+
+class _TermCounts(Figure[dict[Any, float]]):
+    """A cell's count of each term. It is apart from the other figures, since it may be huge."""
+
+    def __get__(self, estimator: Any, owner: type | None = None) -> Any:
+        if estimator is None:
+            return self
+        cell = estimator._cell_to_read
+        with cell.table.owner.lock:
+            cell.table.owner.learn_waiting()
+            return cell.table.statistics.columns[cell.attribute].of_class(cell.class_index)
+
+
+class BagOfTerms(ArrayEstimator):
+    """A family for text writes `tokenize` and `term_logs`. Its first parameter is `seen` itself."""
+
+    support = "text"
+    normalized = False
+    statistics = WordCounts
+    counts = _TermCounts()
+
+    @abstractmethod
+    def tokenize(self, text: str) -> Iterable[str]:
+        """Split a text into words."""
+
+    @abstractmethod
+    def term_logs(self, counts: Floats, seen: Vocabulary, *parameters: Any) -> Floats:
+        """Turn counts, classes by terms, into each term's log evidence."""
+
+    def divisor(self, lengths: Any, seen: Vocabulary) -> Any:
+        """Return what a text's sum is divided by, given the number of its known terms."""
+        return 1.0
+
+    def transform(self, text: str) -> Iterable[str | None]:
+        return self.tokenize(text)
+
+    def parameters(self, seen: Vocabulary) -> tuple[Any, ...]:
+        return (seen,)
+
+    def log_density(self, texts: Array, seen: Vocabulary, *parameters: Any) -> Floats:
+        if len(texts) == 1:
+            return self.text_terms(texts, seen, *parameters)[1].sum(axis=1, keepdims=True)
+        logs = np.empty((len(seen.totals), len(texts)))
+        for rows in seen.blocks(texts):
+            logs[:, rows] = self._score_block(texts[rows], seen, *parameters)
+        return logs
+
+    def text_terms(self, text: Array, seen: Vocabulary, *parameters: Any) -> tuple[Indexes, Floats]:
+        """For an array of one text, return its known terms' keys and their parts of its score."""
+        keys = seen.terms_in(text)[0]
+        counts, known = seen.counts.look_up(keys)
+        if not counts.size:
+            return keys[known], counts
+        logs = self.term_logs(counts, seen, *parameters)
+        return keys[known], logs / self.divisor(counts.shape[1], seen)
+
+    def logs_of_keys(
+        self, keys: Indexes, seen: Vocabulary, *parameters: Any
+    ) -> Iterator[tuple[slice, Mask, Floats]]:
+        """Yield slices of the keys, with a mask of the known ones and their `term_logs`."""
+        for span in row_blocks(len(keys), max(TILE // len(seen.totals), 256)):
+            counts, known = seen.counts.look_up(keys[span])
+            if counts.size:
+                yield span, known, self.term_logs(counts, seen, *parameters)
+
+    def _score_block(self, texts: Array, seen: Vocabulary, *parameters: Any) -> Floats:
+        """Score each distinct term once, and sum by text with a sparse product."""
+        from scipy.sparse import csc_array
+
+        keys, owners = seen.terms_in(texts)
+        starts = np.append(np.flatnonzero(run_starts(keys)), len(keys))
+        sums = np.zeros((len(texts), len(seen.totals) + 1))  # The last column counts known terms.
+        for span, known, logs in self.logs_of_keys(keys[starts[:-1]], seen, *parameters):
+            by_term = np.zeros((len(known), sums.shape[1]))
+            by_term[known, :-1], by_term[:, -1] = logs.T, known
+            bounds = starts[span.start : span.stop + 1]
+            own = owners[bounds[0] : bounds[-1]]
+            shape = len(texts), len(known)
+            sums += csc_array((np.ones(len(own)), own, bounds - bounds[0]), shape) @ by_term
+        scores: Floats = sums[:, :-1].T / self.divisor(np.maximum(sums[:, -1], 1), seen)
+        return scores
