@@ -15,6 +15,7 @@ from nbframe.estimators.bag_of_terms import BagOfTerms
 from nbframe.estimators.settings import number
 from nbframe.estimators.statistics.counts import NEGLIGIBLE, TINY
 from nbframe.estimators.statistics.word_counts import Counting, Vocabulary
+from nbframe.spellings import overrides
 
 _LONGEST_NGRAM = 5
 _as_set = lru_cache(maxsize=16)(frozenset)
@@ -61,7 +62,9 @@ class TextEstimator(BagOfTerms):
     @property
     def counting(self) -> Counting:
         """Each term counts once for a text, and a long text gives each of its terms less."""
-        return Counting(pairs=self.ngrams > 1, once=True, length_power=0.5)
+        custom = overrides(type(self), TextEstimator, "tokenize", "transform")
+        shortcut = None if custom or self.stop_words or self.ngrams > 2 else tokens.split_ascii
+        return Counting(self.ngrams > 1, once=True, length_power=0.5, split_ascii=shortcut)
 
     def tokenize(self, text: str) -> Iterable[str]:
         """Split a text into words, numbers and symbols, without case.

@@ -4,16 +4,21 @@ import unicodedata
 from functools import cache
 from typing import Any
 
+import numpy as np
+
+from nbframe.arrays import Indexes
+
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
 _CHARACTER = rf"{_UNSPACED}\p{{M}}*"
 _TOKEN = rf"{_CHARACTER}|{_LETTER}[{_LETTER}\p{{M}}]*|[\p{{S}}\p{{P}}]"
 _THREE_CHARACTERS = rf"(?<!\S){_CHARACTER} {_CHARACTER} {_CHARACTER}(?!\S)"
 
-_ASCII_PLAIN = bytes(code for code in range(128) if chr(code).isalnum() or chr(code).isspace())
+_ASCII_PLAIN = bytes(code for code in range(128) if chr(code).isalnum() or chr(code) == " ")
 _ASCII_SPACED = {
     code: (chr(code), f" {chr(code)} " if chr(code).isprintable() else " ") for code in range(128)
 }
+_END_OF_TEXT = "\0"
 
 
 @cache
@@ -37,10 +42,33 @@ def split(text: str) -> list[str]:
     if not text.isascii():
         tokens: list[str] = _compiled(_TOKEN).findall(folded(text))
         return tokens
-    # The same result as the pattern's, several times faster.
-    for code in set(text.encode().translate(None, _ASCII_PLAIN)):
+    return _spaced(text).split()  # The same result, several times faster.
+
+
+def split_ascii(texts: list[str]) -> tuple[list[str | None], Indexes, Indexes]:
+    """Split many ASCII texts at once, with no Python object for each token.
+
+    Return the distinct tokens, and for each token in turn its index among them and its text's
+    index. A token of None ends each text.
+    """
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    cleared = [text.replace(_END_OF_TEXT, " ") for text in texts]
+    joined = _spaced(f" {_END_OF_TEXT} ".join([*cleared, ""]), _END_OF_TEXT.encode()).strip()
+    found = pc.ascii_split_whitespace(pa.array([joined], pa.large_string()))
+    encoded = found.flatten().dictionary_encode()
+    distinct, codes = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+    distinct[codes[-1]] = None
+    lengths = np.diff(np.flatnonzero(codes == codes[-1]), prepend=-1)
+    return distinct, codes, np.arange(len(texts)).repeat(lengths)
+
+
+def _spaced(text: str, kept: bytes = b"") -> str:
+    """Lower an ASCII text's case, put spaces around symbols, and blank other characters."""
+    for code in set(text.encode().translate(None, _ASCII_PLAIN + kept)):
         text = text.replace(*_ASCII_SPACED[code])
-    return text.lower().split()
+    return text.lower()
 
 
 def unspaced_triples(tokens: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """The weight of each term in each class. A term is a word, or a pair of adjacent words."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
@@ -23,6 +24,7 @@ from nbframe.estimators.statistics.word_index import MOST_WORDS, WORD_BITS, Word
 MOST_COUNTS = 20_000_000
 _CHARACTERS_AT_ONCE = 1 << 19  # Bounds the memory that their words take.
 _COUNTS_MERGED_IN_A_ROWS_TIME = 2000
+_FEWEST_TO_SPLIT_TOGETHER = 64
 
 
 class VocabularyFull(DataError):
@@ -45,6 +47,8 @@ class Counting(NamedTuple):
     once: bool = False
     #: A text of L terms adds its weight, divided by L to this power, to each.
     length_power: float = 0.0
+    #: Optional: a faster `transform` for many ASCII texts, like `tokens.split_ascii`.
+    split_ascii: Callable[[list[str]], tuple[list[Any], Indexes, Indexes]] | None = None
 
 
 class Vocabulary:
@@ -77,12 +81,9 @@ class Vocabulary:
 
         Unless new words are admitted, terms that hold one are left out.
         """
-        words, lengths = self._words_of(texts)
-        keys = self.index.admit(words) if admit else self.index.find(words)
+        keys, owners = self._words_in(texts, self.index.admit if admit else self.index.find)
         # Each text's number takes the place of a class, so that one sort orders both.
-        found = keys << CLASS_BITS
-        if len(texts) > 1:
-            found |= np.arange(len(texts)).repeat(lengths)
+        found = keys << CLASS_BITS | owners
         if self._counting.pairs:
             pairs = keys[:-1] << (WORD_BITS + CLASS_BITS) | found[1:]
             found = np.concatenate([found[keys > 0], pairs[keys[:-1] * keys[1:] > 0]])
@@ -108,7 +109,23 @@ class Vocabulary:
     def summary(self) -> dict[str, Any]:
         return {} if np.isnan(self.weight).any() else {"weight": self.weight}
 
-    def _words_of(self, texts: Array) -> tuple[list[Any], list[int]]:
+    def _words_in(self, texts: Array, number: Callable[[list[Any]], Indexes]) -> tuple[Any, Any]:
+        """Return the numbers of the texts' words, with 0 after each text, and whose each is."""
+        if len(texts) == 1:
+            return number(self._split(texts)[0]), 0
+        rows, parts = np.arange(len(texts)), []
+        if self._counting.split_ascii and len(texts) >= _FEWEST_TO_SPLIT_TOGETHER:
+            is_ascii = np.fromiter(map(str.isascii, texts.tolist()), bool, len(texts))
+            if is_ascii.any():
+                distinct, codes, owners = self._counting.split_ascii(texts[is_ascii].tolist())
+                parts.append((number(distinct).take(codes), rows[is_ascii].take(owners)))
+                rows = rows[~is_ascii]
+        words, lengths = self._split(texts[rows])
+        parts.append((number(words), rows.repeat(lengths)))
+        numbers, owners = map(np.concatenate, zip(*parts, strict=True))
+        return numbers, owners
+
+    def _split(self, texts: Array) -> tuple[list[Any], list[int]]:
         """List the words of all texts, each text's followed by None, and how many each has."""
         words: list[Any] = []
         lengths, split = [], self._family.transform
