@@ -33,9 +33,11 @@ _EXPORTS = {
     "nbframe.estimators.statistics.word_counts": ["WordCounts"],
     "nbframe.estimators.text": ["TextEstimator"],
     "nbframe.estimators.words": ["WordsEstimator"],
+    "nbframe.evaluation.comparison": ["Comparison", "compare"],
     "nbframe.evaluation.holdout": ["cross_validate", "evaluate"],
     "nbframe.evaluation.metrics": ["Evaluation"],
     "nbframe.evaluation.online": ["OnlineEvaluation", "prequential"],
+    "nbframe.evaluation.ranking": ["rank_attributes"],
     "nbframe.formats": [
         "load_arff",
         "load_csv",
@@ -91,11 +93,14 @@ if TYPE_CHECKING:
     from nbframe.estimators.statistics.word_counts import WordCounts as WordCounts
     from nbframe.estimators.text import TextEstimator as TextEstimator
     from nbframe.estimators.words import WordsEstimator as WordsEstimator
+    from nbframe.evaluation.comparison import Comparison as Comparison
+    from nbframe.evaluation.comparison import compare as compare
     from nbframe.evaluation.holdout import cross_validate as cross_validate
     from nbframe.evaluation.holdout import evaluate as evaluate
     from nbframe.evaluation.metrics import Evaluation as Evaluation
     from nbframe.evaluation.online import OnlineEvaluation as OnlineEvaluation
     from nbframe.evaluation.online import prequential as prequential
+    from nbframe.evaluation.ranking import rank_attributes as rank_attributes
     from nbframe.formats import load_arff as load_arff
     from nbframe.formats import load_csv as load_csv
     from nbframe.formats import load_jsonl as load_jsonl

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from nbframe.errors import shown
+from nbframe.errors import listed, shown
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -22,17 +22,32 @@ def _parsed_by(parse: Callable[[Any], Any]) -> Callable[[Any, Any, Any], Any]:
     return lambda context, option, given: None if given in (None, ()) else parse(given)
 
 
-def _numbers_by_name_or(word: str) -> Callable[[str], str | dict[str, float]]:
+def _numbers_by_name_or(*words: str) -> Callable[[str], Any]:
     def parse(text: str) -> str | dict[str, float]:
-        if text == word:
+        if text in words:
             return text
         if not text or _NAME_AND_NUMBER.sub("", text):
-            raise click.BadParameter(f"{shown(text)} is neither {word} nor a list like a=0.7,b=0.3")
+            raise click.BadParameter(
+                f"{shown(text)} is neither {' nor '.join(words)} nor a list like a=0.7,b=0.3"
+            )
         return _dict_without_conflicts(
             [(name, float(amount)) for name, amount in _NAME_AND_NUMBER.findall(text)]
         )
 
     return parse
+
+
+def _parse_costs(text: str) -> Any:
+    if not (text.startswith("{") and text.endswith("}")):
+        costs = _numbers_by_name_or("none")(text)
+        return {} if costs == "none" else costs
+    import json
+
+    try:
+        return json.loads(text, object_pairs_hook=_dict_without_conflicts)
+    except (ValueError, RecursionError):
+        example = '{"yes": {"no": 5}}'
+        raise click.BadParameter(f"{shown(text)} is not JSON, such as {example}.") from None
 
 
 def _parse_estimators(texts: tuple[str, ...]) -> dict[str, str]:
@@ -80,6 +95,31 @@ def _check_renamings(texts: tuple[str, ...]) -> tuple[str, ...]:
         if "=" not in text[1:-1]:
             raise click.BadParameter(f"{shown(text)} is not OLD=NEW.")
     return texts
+
+
+def typed_values(command: click.Command, arguments: list[str]) -> dict[click.Parameter, list[str]]:
+    """List the values of each option as they were typed. Refuse two for an option that takes one.
+
+    click keeps only the last, so the arguments are parsed by a copy whose options all repeat.
+    """
+    options = [each for each in command.params if isinstance(each, click.Option)]
+    copies: list[click.Parameter] = [
+        click.Option([*each.opts, f"option_{index}"], count=each.is_flag, multiple=not each.is_flag)
+        for index, each in enumerate(options)
+    ]
+    lenient: dict[str, Any] = {"ignore_unknown_options": True, "resilient_parsing": True}
+    found = click.Command(None, params=copies).make_context(None, [*arguments], **lenient).params
+    typed: dict[click.Parameter, list[str]] = {}
+    for index, option in enumerate(options):
+        if given := found.get(f"option_{index}"):
+            typed[option] = values = [] if option.is_flag else list(dict.fromkeys(given))
+            if len(values) > 1 and not option.multiple:
+                command.make_context(command.name, [*arguments])  # Its own errors come first.
+                raise click.UsageError(
+                    f"{option.opts[-1]} is given more than once, as {listed(values)}. "
+                    "It takes one value."
+                )
+    return typed
 
 
 def expand_wildcards(context: Any, argument: Any, paths: tuple[str, ...]) -> tuple[str, ...]:
@@ -155,6 +195,29 @@ plugin_option = _repeatable_option(
     expose_value=False,
     help="Import your estimators, from the current folder too.",
 )
+costs_option = click.option(
+    "--costs",
+    metavar="LABEL=COST,...|none",
+    callback=_parsed_by(_parse_costs),
+    help="The cost of missing a class; other mistakes cost 1. The cheapest class is predicted.",
+)
+
+
+def fold_options(repeats: str) -> Callable[[F], F]:
+    """Return the options of cross-validation, given the words for the default of --repeats."""
+    return _option_group(
+        click.option(
+            "--folds", default=10, metavar="N", help="The number of folds.  [default: 10]"
+        ),
+        click.option(
+            "--repeats",
+            type=click.IntRange(1),
+            metavar="N",
+            help=f"Cross-validate N times, on new folds.  [default: {repeats}]",
+        ),
+        click.option("--seed", default=1, metavar="N", help="Shuffles the rows.  [default: 1]"),
+    )
+
 
 #: The options that `new_model` reads.
 model_options = _option_group(
@@ -179,8 +242,8 @@ model_options = _option_group(
     ),
     click.option(
         "--attribute-weights",
-        metavar="learn|NAME=W,...",
-        callback=_parsed_by(_numbers_by_name_or("learn")),
+        metavar="learn|online|NAME=W,...",
+        callback=_parsed_by(_numbers_by_name_or("learn", "online")),
         help="Weigh the attributes. Learned weights correct for correlated ones.",
     ),
     click.option(
@@ -189,5 +252,6 @@ model_options = _option_group(
         callback=number_or("auto", float),
         help="Forget old rows: a row's weight halves after N more rows.",
     ),
+    costs_option,
     plugin_option,
 )

@@ -5,25 +5,35 @@ from typing import Any
 
 import click
 
-from nbframe.cli.options import data_options, keep_option, plugin_option
+from nbframe.cli.options import costs_option, data_options, keep_option, plugin_option
 from nbframe.errors import DataError
 
 _CELLS_AT_ONCE = 1_000_000
+_REASONS = 3
 
 
 @click.command()
 @click.argument("path", metavar="MODEL")
 @click.argument("data")
 @keep_option
-@click.option("--explain", is_flag=True, help="Add the runner-up, and the evidence against it.")
+@click.option("--explain", is_flag=True, help="Add the runner-up, and the reasons against it.")
+@click.option(
+    "--reasons",
+    type=click.IntRange(1),
+    metavar="N",
+    help=f"Explain, with this many reasons.  [default: {_REASONS}]",
+)
+@costs_option
 @plugin_option
 @data_options
-def predict(path: str, data: str, keep: tuple[str, ...], explain: bool, **options: Any) -> None:
+def predict(
+    path: str, data: str, keep: tuple[str, ...], explain: bool, reasons: int | None, **options: Any
+) -> None:
     """Write each row's prediction and class probabilities as CSV.
 
     DATA needs the model's attributes, in any order, and may lack the class. On a pipe, each row
-    is predicted as it arrives. The evidence is each attribute's log odds for the prediction against
-    the runner-up, largest first.
+    is predicted as it arrives. --costs replaces the model's own, for this run. A reason is an
+    attribute, its value, and its log odds for the prediction against the runner-up, largest first.
 
     \b
     Examples:
@@ -31,29 +41,30 @@ def predict(path: str, data: str, keep: tuple[str, ...], explain: bool, **option
       nbframe predict churn.json customers.csv --keep id > answers.csv
     """
     from nbframe import Instances, load_model
-    from nbframe.cli.predictions import PredictionWriter, explanation_cells, number_cells
+    from nbframe.classifier.features.costs import decisions
+    from nbframe.cli.predictions import PredictionWriter, number_cells
     from nbframe.cli.reading import Reader
+    from nbframe.cli.reasons import ReasonColumns
 
     model = load_model(path)
-    classes, used = model.classes, list(model.distributions.keys())
-    if not classes:
+    if not (classes := model.classes):
         raise DataError(f"{path} knows no class yet: it must first learn a row that has one.")
-    names = ["prediction", *classes, *(["runner_up", "evidence"] if explain else [])]
+    if options["costs"] is not None:
+        model.costs = options["costs"]
+    why = ReasonColumns(model, reasons or _REASONS) if explain or reasons else None
+    names = ["prediction", *classes, *(why.names if why else [])]
 
     def predict_chunk(chunk: Instances, position: int) -> None:
         probabilities = model.distributions_for_instances(chunk)
-        columns = [writer.labels(classes, probabilities.argmax(axis=1))]
-        columns.append(number_cells(probabilities))
-        if explain:
-            rows = ({name: row[name] for name in used} for row in chunk)
-            columns.append([explanation_cells(model.explain(row)) for row in rows])
-        writer.write(chunk, *columns)
+        predicted = decisions(probabilities, model.costs, classes)
+        columns = [writer.labels(classes, predicted), number_cells(probabilities)]
+        writer.write(chunk, *columns, *(why.cells(chunk, predicted) if why else []))
 
     with Reader(options, progress=not sys.stdout.isatty()) as reader:
         stream = reader.stream(data, model.header, model.options.ignore)
         # A missing attribute is refused before anything is written.
         model.distributions_for_instances(reader.no_rows(stream, data))
         writer = PredictionWriter(stream.header, keep, names)
-        width = len(classes) + (len(used) if explain else 0)
+        width = len(classes) + (len(model.distributions) if why else 0)
         for _ in reader.feed(stream, predict_chunk, every=_CELLS_AT_ONCE // width + 1):
             pass

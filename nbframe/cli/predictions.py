@@ -9,12 +9,10 @@ import pyarrow as pa
 from pyarrow import csv
 
 from nbframe.arrays import Floats, Indexes
-from nbframe.classifier.features.explanation import Explanation
 from nbframe.cli.output import detecting_closed_pipe, printable
 from nbframe.data import Header, Instances
 from nbframe.formats.arrow import from_numpy
 from nbframe.formats.csv.writer import column_cells, csv_cell
-from nbframe.text import one_line
 
 
 class PredictionWriter:
@@ -51,13 +49,6 @@ def number_cells(numbers: Floats) -> list[str]:
     csv.write_csv(table, text, csv.WriteOptions(include_header=False))
     lines: list[str] = text.getvalue().to_pybytes().decode().splitlines()
     return lines
-
-
-def explanation_cells(explanation: Explanation) -> str:
-    """Format the runner-up and the log odds against it: largest attribute first, prior last."""
-    terms = [*explanation.ranked(), ("(prior)", explanation.prior_log_odds)]
-    evidence = "; ".join(f"{one_line(name)} {odds:+.6g}" for name, odds in terms)
-    return f"{csv_cell(explanation.runner_up)},{csv_cell(evidence)}"
 
 
 def _write(text: str) -> None:

@@ -12,13 +12,16 @@ from typing import Any
 
 import click
 
+from nbframe.cli.options import typed_values
 from nbframe.cli.output import note, printable
 from nbframe.errors import DataError, DataWarning, EstimatorError
 
 COMMANDS = [
-    *("evaluate", "info", "train", "update", "merge", "predict", "stream"),
+    *("evaluate", "compare", "rank", "info", "train", "update", "merge", "predict", "stream"),
     *("show", "convert", "estimators", "weka"),
 ]
+#: The key, in the context's `meta`, of the command's options as they were typed.
+TYPED = "nbframe.typed_values"
 
 
 class Program(click.Group):
@@ -57,6 +60,12 @@ class Program(click.Group):
             return None
         command: click.Command = getattr(import_module(f"nbframe.cli.{cmd_name}"), cmd_name)
         return command
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        name, command, arguments = super().resolve_command(ctx, args)
+        if command is not None:
+            ctx.meta[TYPED] = typed_values(command, arguments)
+        return name, command, arguments
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _plain_errors():

@@ -5,15 +5,18 @@ from collections.abc import Iterator
 from numbers import Integral
 from typing import Any
 
+import attrs
 import numpy as np
 
 from nbframe.arrays import Floats, Indexes
 from nbframe.classifier.encoding.inputs import Rows
+from nbframe.classifier.features.costs import decisions
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Header, Instances, Stream
+from nbframe.data.containers import as_instances
 from nbframe.data.label_index import actual_classes
 from nbframe.errors import DataError, EstimatorError, listed, shown, warn
-from nbframe.evaluation.folds import stratified_folds
+from nbframe.evaluation.folds import shuffled, stratified_folds
 from nbframe.evaluation.metrics import Evaluation, confusion, losses
 from nbframe.spellings import overrides
 
@@ -43,16 +46,25 @@ def evaluate(model: NaiveBayes, test: Rows) -> Evaluation:
             f"{shown(label)} ({count:g})" for label, count in list(never_seen.items())[:8]
         )
         warn(f"the model has never seen these test classes, which count as wrong: {rows}.")
-    probabilities = model.distributions_for_instances(test)[:, : len(known)]
-    if unseen:
-        probabilities = np.pad(probabilities, [(0, 0), (0, len(unseen))])
+    logs = model.distributions_for_instances(test, log=True)[:, : len(known)]
     fold = np.zeros(len(test), np.intp)
     about = {"method": "Test data", "class_name": name, "unseen_labels": never_seen}
-    return of_table((*known, *unseen), probabilities, actual, test.weights, fold=fold, **about)
+    return _of_table((*known, *unseen), logs, actual, test.weights, model.costs, fold=fold, **about)
 
 
-def cross_validate(model: NaiveBayes, data: Rows, folds: int = 10, seed: int = 1) -> Evaluation:
+def cross_validate(
+    model: NaiveBayes,
+    data: Rows,
+    folds: int = 10,
+    seed: int = 1,
+    repeats: int = 1,
+    class_attribute: str | int = -1,
+) -> Evaluation:
     """Measure a model's settings on Weka's stratified folds. The model is left alone.
+
+    `data` is a table, a stream, a data frame or a list of dicts, and `class_attribute` the name
+    or position of its class. With `repeats`, the seeds are `seed`, `seed + 1` and so on, and the
+    figures are means. Raise `DataError` for bad data, or for more folds than rows.
 
     >>> data = Instances.from_arrays([[1.0], [1.5], [2.0], [8.0], [8.5], [9.0]], list("aaabbb"))
     >>> cross_validate(NaiveBayes(), data, folds=3).accuracy
@@ -60,23 +72,52 @@ def cross_validate(model: NaiveBayes, data: Rows, folds: int = 10, seed: int = 1
     """
     if not isinstance(model, NaiveBayes) or not isinstance(seed, int | Integral):
         raise TypeError("cross_validate takes a model, such as NaiveBayes(), and a whole seed.")
-    data = in_memory(data, model, whole=True)
+    data = in_memory(data, model, whole=True, class_attribute=class_attribute)
     if not isinstance(folds, int | Integral) or folds < 2:
         raise DataError(f"cross-validation needs 2 or more folds, not {shown(folds)}.")
+    if not isinstance(repeats, int | Integral) or repeats < 1:
+        raise DataError(f"repeats must be a whole number, 1 or more, not {shown(repeats)}.")
     # Checked whole and once, so that an error names the first bad row by its own index.
     model.check_rows(data)
     target = data.header.attributes[data.header.class_index or 0]
-    name, classes = target.name, target.labels
     if folds > len(data):
         raise DataError(f"there are more folds ({folds}) than rows ({len(data)}). Use fewer folds.")
-    actual = actual_classes(data, name, classes)[0]
-    _require_classes(data, name, actual)
+    actual = actual_classes(data, target.name, target.labels)[0]
+    _require_classes(data, target.name, actual)
     model.warn_about(data)
+    runs = [_one_run(model, data, actual, folds, seed + repeat) for repeat in range(repeats)]
+    if repeats == 1:
+        return runs[0]
+    return attrs.evolve(
+        runs[0],
+        method=f"{runs[0].method}, mean of {repeats} repeats",
+        confusion_matrix=np.mean([run.confusion_matrix for run in runs], axis=0),
+        log_loss=float(np.mean([run.log_loss for run in runs])),
+        runs=tuple(runs),
+    )
+
+
+def split(data: Instances, percent: float, seed: int) -> tuple[Instances, Instances]:
+    """Shuffle as Weka does, and return that percentage of the rows to train on, and the rest."""
+    if not 0 < percent < 100:
+        raise DataError(f"a split takes a percentage between 0 and 100, not {percent:g}.")
+    count = int(len(data) * percent / 100 + 0.5)
+    if not 0 < count < len(data):
+        job = "test" if count else "train"
+        raise DataError(f"a split at {percent:g}% of {len(data)} rows leaves none to {job} on.")
+    order = shuffled(len(data), seed)
+    return data[np.sort(order[:count])], data[np.sort(order[count:])]
+
+
+def _one_run(
+    model: NaiveBayes, data: Instances, actual: Indexes, folds: int, seed: int
+) -> Evaluation:
+    target = data.header.attributes[data.header.class_index or 0]
     tests = [np.sort(rows) for rows in stratified_folds(actual, folds, seed)]
     fold = np.empty(len(data), np.intp)
     for index, rows in enumerate(tests):
         fold[rows] = index
-    probabilities = np.empty((len(classes), len(data))).T
+    logs = np.empty((len(target.labels), len(data))).T
     parts = [data[rows] for rows in tests]
     models: Iterator[NaiveBayes] = (
         built_quietly(model, data[fold != index]) for index in range(folds)
@@ -87,9 +128,9 @@ def cross_validate(model: NaiveBayes, data: Rows, folds: int = 10, seed: int = 1
         shards = [built_quietly(model, part) for part in parts]
         models = _all_but_each(shards, built_quietly(model, data.header))
     for rows, part, trained in zip(tests, parts, models, strict=True):
-        probabilities[rows] = trained.distributions_for_instances(part)
-    about = {"method": f"{folds}-fold cross-validation", "class_name": name}
-    return of_table(classes, probabilities, actual, data.weights, fold=fold, **about)
+        logs[rows] = trained.distributions_for_instances(part, log=True)
+    about = {"method": f"{folds}-fold cross-validation", "class_name": target.name}
+    return _of_table(target.labels, logs, actual, data.weights, model.costs, fold=fold, **about)
 
 
 def _merges_exactly(model: NaiveBayes, header: Header) -> bool:
@@ -124,21 +165,18 @@ def _all_but_each(shards: list[NaiveBayes], rest: NaiveBayes) -> Iterator[NaiveB
         yield from _all_but_each(half, merged)
 
 
-def in_memory(data: Rows, model: NaiveBayes, whole: bool = False) -> Instances:
-    """Take a table, a stream or a data frame, whose class is the model's or else its last column.
+def in_memory(
+    data: Rows, model: NaiveBayes, whole: bool = False, class_attribute: str | int = -1
+) -> Instances:
+    """Take rows in any container. The class is by default their own, the model's, or the last.
 
-    Unless it is wanted `whole`, a frame gives only the columns that a built model uses.
+    Unless they are wanted `whole`, a built model gives the kinds, and says which columns to parse.
     """
-    if isinstance(data, Instances | Stream):
-        return data if isinstance(data, Instances) else data.read()
-    if hasattr(data, "columns"):
-        if model.is_built and not whole:
-            from nbframe.data.frames import from_frame
-
-            used = set(model.header.names) - set(model.options.ignore)
-            return from_frame(data, model.class_name, only=used)
-        return Instances.from_frame(data, model.class_name if model.is_built else -1)
-    raise TypeError(f"expected Instances, not {type(data).__name__}. load_arff reads a file.")
+    if model.is_built and not whole:
+        return as_instances(data, header=model.header, ignore=model.options.ignore)
+    if model.is_built and class_attribute == -1 and not isinstance(data, Instances | Stream):
+        class_attribute = model.class_name
+    return as_instances(data, class_attribute, ignore=model.options.ignore)
 
 
 def _require_classes(data: Instances, name: str, actual: Indexes) -> None:
@@ -151,18 +189,29 @@ def _require_classes(data: Instances, name: str, actual: Indexes) -> None:
         raise DataError(f"the data {rows}, so nothing can be measured.")
 
 
-def of_table(
-    classes: tuple[str, ...], probabilities: Floats, actual: Indexes, weights: Floats, **about: Any
+def _of_table(
+    classes: tuple[str, ...],
+    logs: Floats,
+    actual: Indexes,
+    weights: Floats,
+    costs: dict[str, Any] | None,
+    **about: Any,
 ) -> Evaluation:
-    """Make the evaluation of these predictions."""
-    counted = weights * (actual >= 0)
-    matrix = confusion(probabilities.argmax(axis=1), actual, counted, len(classes))
+    """Make the evaluation of log probabilities. They lack the classes that the model never saw."""
+    known = logs.shape[1]
+    if known < len(classes):
+        logs = np.pad(logs, [(0, 0), (0, len(classes) - known)], constant_values=-np.inf)
+    probabilities, counted = np.exp(logs), weights * (actual >= 0)
+    predicted = decisions(probabilities[:, :known], costs, classes)
+    matrix = confusion(predicted, actual, counted, len(classes))
     return Evaluation(
         classes=classes,
         confusion_matrix=matrix,
         log_loss=float(counted @ losses(probabilities, actual) / counted.sum()),
         majority_accuracy=float(matrix.sum(axis=1).max() / counted.sum()),
         probabilities=probabilities,
+        log_probabilities=logs,
+        costs=costs,
         actual=actual,
         weights=weights,
         **about,

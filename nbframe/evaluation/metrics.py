@@ -1,12 +1,13 @@
 """The figures of an evaluation."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import attrs
 import numpy as np
 
-from nbframe.arrays import Floats, Indexes
+from nbframe.arrays import Floats, Indexes, ignore_float_errors
+from nbframe.classifier.features.costs import cost_matrix, decisions
 from nbframe.text import aligned, html_table, value_text
 
 _SMALLEST_PROBABILITY = 1e-15
@@ -43,6 +44,24 @@ def roc_area(hits: Floats, misses: Floats) -> float:
     return float(ratio(np.trapezoid(hits, misses), hits[-1] * misses[-1]))
 
 
+def pr_area(hits: Floats, misses: Floats) -> float:
+    """Return the average precision of `ranked_counts`: each step in recall times its precision."""
+    precision = np.nan_to_num(ratio(hits, hits + misses))
+    return float(ratio(np.diff(hits) @ precision[1:], hits[-1]))
+
+
+@ignore_float_errors
+def log_odds(logs: Floats) -> Floats:
+    """Turn log probabilities, rows by classes, into each class's log odds against the rest."""
+    odds: Floats = logs - np.log1p(-np.exp(logs))
+    # For the winner, 1 - p has lost its digits, but the other classes still have theirs.
+    winners = np.arange(len(logs)), logs.argmax(axis=1)
+    others = logs.copy()
+    others[winners] = -np.inf
+    odds[winners] = logs[winners] - np.logaddexp.reduce(others, axis=1)
+    return np.where(logs > -np.inf, odds, -np.inf)
+
+
 def ratio(part: Any, whole: Any) -> Floats:
     """Divide, with NaN for 0 / 0."""
     shares: Floats = np.asarray(part) / np.where(np.asarray(whole) > 0, whole, np.nan)
@@ -53,10 +72,11 @@ def ratio(part: Any, whole: Any) -> Floats:
 class Evaluation:
     """How well a model predicted. Counts are sums of weights; rows without a class are left out.
 
-    `confusion_matrix` has true classes in its rows. `precision`, `recall`, `f_measure` and
-    `roc_area` are arrays in the order of `classes`, with NaN for 0 / 0. For a table,
-    `probabilities`, `actual` (class indexes, -1 for missing), `weights` and `fold` are in row
-    order; for a stream they are None.
+    `confusion_matrix` has true classes in its rows. `precision`, `recall`, `f_measure`, `roc_area`
+    and `pr_area` are arrays in the order of `classes`, with NaN for 0 / 0. For a table,
+    `probabilities`, `log_probabilities`, `actual` (class indexes, -1 for missing), `weights` and
+    `fold` are in row order; for a stream they are None. After repeated cross-validation, `runs`
+    has each repeat's evaluation, the figures are their means, and the rows are the first one's.
     """
 
     method: str
@@ -70,6 +90,9 @@ class Evaluation:
     actual: Indexes | None = attrs.field(default=None, repr=False)
     weights: Floats | None = attrs.field(default=None, repr=False)
     fold: Indexes | None = attrs.field(default=None, repr=False)
+    log_probabilities: Floats | None = attrs.field(default=None, repr=False)
+    costs: dict[str, Any] | None = None
+    runs: tuple["Evaluation", ...] = attrs.field(default=(), repr=False)
 
     @property
     def total(self) -> float:
@@ -85,6 +108,24 @@ class Evaluation:
     def accuracy(self) -> float:
         """The share that was classified correctly, from 0 to 1."""
         return float(ratio(self.correct, self.total))
+
+    @property
+    def accuracy_std(self) -> float:
+        """The standard deviation of the accuracy over all folds. NaN without cross-validation."""
+        by_fold = () if self.fold is None else self.by_fold("accuracy")
+        return float(np.std(by_fold, ddof=1)) if len(by_fold) > 1 else np.nan
+
+    @property
+    def mean_cost(self) -> float:
+        """The cost for each row. Without `costs`, every mistake costs 1."""
+        spent = self.confusion_matrix * cost_matrix(self.costs, self.classes)
+        return float(ratio(spent.sum(), self.total))
+
+    @property
+    def baseline_cost(self) -> float:
+        """The mean cost of always predicting the one class for which that is cheapest."""
+        spent = self.confusion_matrix.sum(axis=1) @ cost_matrix(self.costs, self.classes)
+        return float(ratio(spent.min(initial=np.inf), self.total))
 
     @property
     def kappa(self) -> float:
@@ -109,20 +150,65 @@ class Evaluation:
         matrix = self.confusion_matrix
         return ratio(2 * matrix.diagonal(), matrix.sum(axis=0) + matrix.sum(axis=1))
 
-    @cached_property
+    @property
     def roc_area(self) -> Floats:
         """For each class, the chance that one of its rows outranks another's. NaN for a stream."""
-        if self.probabilities is None:
-            return np.full(len(self.classes), np.nan)
-        return np.array([roc_area(*self.roc_counts(index)) for index in range(len(self.classes))])
+        return self._areas[:, 0]
+
+    @property
+    def pr_area(self) -> Floats:
+        """For each class, the area under its precision-recall curve. NaN for a stream."""
+        return self._areas[:, 1]
+
+    @cached_property
+    def _areas(self) -> Floats:
+        areas = np.full((len(self.classes), 2), np.nan)
+        if self.runs:
+            areas[:] = np.mean([run._areas for run in self.runs], axis=0)
+        elif self.probabilities is not None:
+            for index in range(len(self.classes)):
+                counts = self.roc_counts(index)
+                areas[index] = roc_area(*counts), pr_area(*counts)
+        return areas
+
+    @cached_property
+    def log_odds(self) -> Floats:
+        """Each class against the rest, rows by classes. It orders probabilities that round to 1."""
+        if self.log_probabilities is not None:
+            return log_odds(self.log_probabilities)
+        with np.errstate(divide="ignore"):
+            return log_odds(np.log(self._rows()[0]))
+
+    @cached_property
+    def predicted(self) -> Indexes:
+        """Each row's predicted class, as an index: the most probable or the least costly."""
+        known = len(self.classes) - len(self.unseen_labels)
+        return decisions(self._rows()[0][:, :known], self.costs, self.classes)
 
     def roc_counts(self, class_index: int) -> tuple[Floats, Floats]:
         """Return a class's true and false positives at each threshold, from the highest."""
+        _, actual, weights = self._rows()
+        positive = weights * (actual == class_index)
+        return ranked_counts(self.log_odds[:, class_index], positive, weights - positive)
+
+    def by_fold(self, figure: Literal["accuracy", "log_loss", "mean_cost"]) -> Floats:
+        """Return a figure for each fold of each repeat, leaving out folds that have no weight."""
+        if self.runs:
+            return np.concatenate([run.by_fold(figure) for run in self.runs])
+        probabilities, actual, weights = self._rows()
+        by_row = {
+            "accuracy": lambda: self.predicted == actual,
+            "log_loss": lambda: losses(probabilities, actual),
+            "mean_cost": lambda: cost_matrix(self.costs, self.classes)[actual, self.predicted],
+        }[figure]()
+        sums, totals = (np.bincount(np.asarray(self.fold), weights * each) for each in (by_row, 1))
+        return ratio(sums, totals)[totals > 0]
+
+    def _rows(self) -> tuple[Floats, Indexes, Floats]:
+        """Return the probabilities, the true classes, and weights that are 0 without a class."""
         if self.probabilities is None or self.actual is None or self.weights is None:
             raise ValueError("the evaluation of a stream keeps no probabilities. Use a table.")
-        positive = self.weights * (self.actual == class_index)
-        negative = self.weights * (self.actual >= 0) - positive
-        return ranked_counts(self.probabilities[:, class_index], positive, negative)
+        return self.probabilities, self.actual, self.weights * (self.actual >= 0)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the figures under their names, as JSON's types, with None for NaN."""
@@ -132,7 +218,8 @@ class Evaluation:
         return [
             *("method", "class_name", "classes", "correct", "total", "accuracy"),
             *("majority_accuracy", "kappa", "log_loss", "confusion_matrix", "precision"),
-            *("recall", "f_measure", "roc_area", "unseen_labels"),
+            *("recall", "f_measure", "roc_area", "pr_area", "unseen_labels"),
+            *("accuracy_std", "costs", "mean_cost", "baseline_cost"),
         ]
 
     def summary_rows(self) -> list[list[str]]:
@@ -149,7 +236,7 @@ class Evaluation:
         """List the figures by class as text, under a row of headings."""
         columns = {"Precision": self.precision, "Recall": self.recall, "F": self.f_measure}
         if self.probabilities is not None:
-            columns["ROC area"] = self.roc_area
+            columns |= {"ROC area": self.roc_area, "PR area": self.pr_area}
         rows = self.confusion_matrix.sum(axis=1)
         return [["Class", "Rows", *columns]] + [
             [label, value_text(rows[i], 7), *(fixed(column[i], 3) for column in columns.values())]
@@ -169,6 +256,12 @@ class Evaluation:
 
     def _tables(self) -> list[list[list[str]]]:
         tables = [[[f"{self.method}; the class is {self.class_name!r}"], [], *self.summary_rows()]]
+        if self.runs:
+            spread = f"(standard deviation over {len(self.by_fold('accuracy'))} folds)"
+            tables[0].insert(3, ["Spread", percent(self.accuracy_std), spread])
+        if self.costs:
+            baseline = f"(always one class: {fixed(self.baseline_cost, 4)})"
+            tables[0].append(["Mean cost", fixed(self.mean_cost, 4), baseline])
         tables.append(self.class_rows())
         if len(self.classes) <= _WIDEST_CONFUSION_MATRIX:
             tables.append(self.confusion_rows())

@@ -16,13 +16,16 @@ from nbframe.report.plots import (
     plot_learning_curve,
     plot_roc,
 )
+from nbframe.report.thresholds import plot_cost, plot_precision_recall
 
 __all__ = [
     "plot_attribute",
     "plot_calibration",
     "plot_confusion_matrix",
+    "plot_cost",
     "plot_explanation",
     "plot_learning_curve",
+    "plot_precision_recall",
     "plot_roc",
     "save_report",
 ]

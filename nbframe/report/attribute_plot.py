@@ -13,6 +13,8 @@ from nbframe.data import Instances
 from nbframe.data.label_index import actual_classes
 from nbframe.errors import DataError, shown, suggestion
 from nbframe.estimators.base import Estimator
+from nbframe.estimators.binned import BinnedEstimator
+from nbframe.estimators.mdl import MDLEstimator
 from nbframe.estimators.support import outside
 from nbframe.evaluation.holdout import in_memory
 from nbframe.evaluation.metrics import ratio
@@ -39,6 +41,7 @@ from nbframe.report.ranges import (
 _MOST_ROWS = 50_000
 _MOST_TEXTS = 2000
 _MOST_LABELS = 12
+_POINTS_OVER_BINS = 4000
 _POSITIONS_IN_A_BIN = (np.arange(32) + 0.5) / 32
 
 
@@ -138,6 +141,21 @@ def _draw_bars(
     axes.locator_params(axis="x", nbins=4)
 
 
+def _bin_densities(
+    cells: list[Estimator], low: float, high: float
+) -> tuple[Floats, Floats, Floats]:
+    """Spread each bin's probability over its width. A bin without an end stops at the range's."""
+    step = (high - low) / _POINTS_OVER_BINS
+    points = low + step * (np.arange(_POINTS_OVER_BINS) + 0.5)
+    fitted, contrast = _probabilities_and_contrast(cells, points)
+    cell = cells[0]
+    # MDL cuts only where the classes' shares change. Fixed bins may be equal to their neighbours.
+    marks = cell.transform(points)[None] if isinstance(cell, BinnedEstimator) else fitted
+    bins = np.append(0, np.diff(marks).any(axis=0).cumsum())
+    widths = getattr(cell, "width", None) or step * np.bincount(bins)[bins]
+    return points, fitted / widths, contrast / widths
+
+
 def _draw_curves(
     axes: Axes, cells: list[Estimator], classes: list[str], sample: _Sample | None, dates: bool
 ) -> None:
@@ -150,10 +168,14 @@ def _draw_curves(
     low, high = fitted_range(cells) if sample is None else data_range(sample.values)
     if dates:
         low, high = within_calendar(low, high)
-    is_density = cells[0].normalized and support not in (None, "count")
+    has_bins = isinstance(cells[0], BinnedEstimator | MDLEstimator)
+    is_density = has_bins or (cells[0].normalized and support not in (None, "count"))
     axes.set_ylabel("Density" if is_density else "Probability" if support == "count" else "Score")
     edges = np.zeros(0) if sample is None else histogram_edges(sample.values, low, high)
-    if is_density and sample is not None and is_evenly_stepped(sample.values, edges):
+    if has_bins:
+        ends = (low, high) if sample is None else (edges[0], edges[-1])
+        points, fitted, contrast = _bin_densities(cells, *ends)
+    elif is_density and sample is not None and is_evenly_stepped(sample.values, edges):
         # On rounded data, a kernel density has a spike at each value. Averaging shows the shape.
         fine = edges[:-1, None] + np.diff(edges)[:, None] * _POSITIONS_IN_A_BIN
         points, inside = fine.mean(axis=1), ~outside(support, fine)
@@ -169,7 +191,7 @@ def _draw_curves(
     add_legend(axes, draw_curves(axes, curves, colours, classes))
     if sample is not None:
         # A score is not a density, so the histogram needs a y axis of its own.
-        same_scale = cells[0].normalized and support is not None
+        same_scale = has_bins or (cells[0].normalized and support is not None)
         histogram_axes = (
             axes if same_scale else axes.inset_axes((0, 0, 1, 1), sharex=axes, zorder=0)
         )

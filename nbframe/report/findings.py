@@ -1,4 +1,4 @@
-"""Extra analysis for the report page: the most informative attributes, and the worst mistakes."""
+"""Extra analysis for the report page: the worst mistakes."""
 
 from typing import NamedTuple
 
@@ -29,14 +29,16 @@ def is_cross_validation(evaluation: Evaluation) -> bool:
 def confident_mistakes(
     evaluation: Evaluation, model: NaiveBayes, data: Instances, most: int
 ) -> list[Mistake]:
-    """Explain the wrong predictions that had the highest probabilities."""
-    confidence, right, weights = top_predictions(evaluation)
+    """Explain the surest wrong predictions, taking from each pair of classes in turn."""
+    weights, predicted = top_predictions(evaluation)[2], evaluation.predicted
     actual, fold = np.asarray(evaluation.actual), np.asarray(evaluation.fold)
-    wrong = np.flatnonzero((weights > 0) & ~right)
-    # If several confidences round to 1, the true class's probability breaks the tie.
     probabilities = np.asarray(evaluation.probabilities)
-    true_class_values = probabilities[wrong, actual[wrong]]
-    rows = wrong[np.lexsort((true_class_values, -confidence[wrong]))[:most]]
+    wrong = np.flatnonzero((weights > 0) & (predicted != actual))
+    wrong = wrong[np.argsort(-evaluation.log_odds[wrong, predicted[wrong]], kind="stable")]
+    pairs = actual[wrong] * len(evaluation.classes) + predicted[wrong]
+    by_pair, turns = np.argsort(pairs, kind="stable"), np.empty(len(wrong), np.intp)
+    turns[by_pair] = np.arange(len(wrong)) - pairs[by_pair].searchsorted(pairs[by_pair])
+    rows = wrong[np.argsort(turns, kind="stable")[:most]]
     explanations: dict[int, Explanation] = {}
     for index in np.unique(fold[rows]):
         tested = model
@@ -47,6 +49,7 @@ def confident_mistakes(
         own = explanation.probabilities
         if (
             len(own) > probabilities.shape[1]
+            or explanation.prediction != evaluation.classes[predicted[row]]
             or abs(own - probabilities[row, : len(own)]).max() > 1e-4
         ):
             raise DataError(

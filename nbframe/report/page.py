@@ -10,9 +10,11 @@ from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Instances
 from nbframe.data.label_index import actual_classes
 from nbframe.errors import DataError, DataWarning
+from nbframe.evaluation.hints import beats_baseline, hints
 from nbframe.evaluation.holdout import in_memory
-from nbframe.evaluation.metrics import Evaluation
+from nbframe.evaluation.metrics import Evaluation, fixed
 from nbframe.evaluation.online import OnlineEvaluation
+from nbframe.evaluation.ranking import rank_attributes
 from nbframe.formats.atomic import replacing
 from nbframe.report.attribute_plot import plot_attribute
 from nbframe.report.canvas import Plot, shortened
@@ -23,14 +25,17 @@ from nbframe.report.findings import (
 )
 from nbframe.report.plots import (
     bar_lengths,
+    class_index,
     explanation_terms,
     log_odds_text,
     plot_calibration,
     plot_confusion_matrix,
     plot_learning_curve,
     plot_roc,
+    probability_of_prediction,
     top_predictions,
 )
+from nbframe.report.thresholds import plot_cost, plot_precision_recall
 from nbframe.text import html_table, one_line, value_text
 
 _MOST_CLASS_ROWS = 200
@@ -113,7 +118,7 @@ def _summary_section(evaluation: Evaluation, model: NaiveBayes, data: Instances)
         warning_model = model.unbuilt()
         warning_model.warns = True
         warning_model.warn_about(data)
-    notices = [str(warning.message) for warning in caught]
+    notices = [str(warning.message) for warning in caught] + hints(evaluation)
     if unseen := evaluation.unseen_labels:
         rows = value_text(sum(unseen.values()), 7)
         notices.append(f"Rows of classes that the model never saw count as wrong: {rows}.")
@@ -125,11 +130,17 @@ def _summary_section(evaluation: Evaluation, model: NaiveBayes, data: Instances)
         "0 is chance, 1 is perfect",
         "lower is better",
     ]
+    if evaluation.runs:
+        meanings[0] += f", ± {evaluation.accuracy_std:.2%} by fold"
+    if evaluation.costs:  # Then it is the cost that counts, and not the accuracy.
+        figures.insert(0, ["Mean cost", fixed(evaluation.mean_cost, 4), ""])
+        meanings.insert(0, f"always one class: {fixed(evaluation.baseline_cost, 4)}")
+        meanings[2] = "always the commonest class"
     tiles = (
         f"{name}<strong>{figure}</strong><small>{meaning}</small>"
         for (name, figure, _), meaning in zip(figures, meanings, strict=True)
     )
-    yield _cards(tiles, "tiles")
+    yield _cards(tiles, "tiles good" if beats_baseline(evaluation) else "tiles poor")
 
 
 def _predictions_section(evaluation: Evaluation) -> Iterator[str]:
@@ -143,6 +154,11 @@ def _predictions_section(evaluation: Evaluation) -> Iterator[str]:
         "ROC curves": plot_roc(evaluation),
         "Calibration": plot_calibration(evaluation),
     }
+    if len(rows) == 2 and evaluation.confusion_matrix.sum(axis=1).all():
+        rarer = evaluation.classes[class_index(evaluation, None)]
+        drawn["Precision and recall"] = plot_precision_recall(evaluation)
+        drawn["Calibration of the rarer class"] = plot_calibration(evaluation, rarer)
+        drawn["Cost against threshold"] = plot_cost(evaluation)
     if few := len(rows) <= _CLASSES_IN_A_THIRD_OF_THE_PAGE:
         for plot in drawn.values():
             plot.set_size_inches(3.9, 3.5)
@@ -158,7 +174,7 @@ def _predictions_section(evaluation: Evaluation) -> Iterator[str]:
 
 
 def _attributes_section(model: NaiveBayes, data: Instances, learned: bool) -> Iterator[str]:
-    ranked = model.rank_attributes(data, learned)
+    ranked = rank_attributes(model, data, learned=learned)
     if not ranked:
         return
     weights = model.attribute_weights
@@ -201,8 +217,8 @@ def _mistakes_section(evaluation: Evaluation, model: NaiveBayes, data: Instances
         return
     whose = " Each comes from the model of its own fold." * is_cross_validation(evaluation)
     yield (
-        '<p class="note">The terms add up to the log odds of the prediction against the runner-up.'
-        f"{whose}</p>"
+        '<p class="note">They are taken from each direction of mistake in turn. The terms add up to '
+        f"the log odds of the prediction against the runner-up.{whose}</p>"
     )
     yield _cards(_mistake_card(mistake, data) for mistake in mistakes)
 
@@ -220,7 +236,7 @@ def _mistake_card(mistake: Mistake, data: Instances) -> str:
     winner, second = _escaped(explanation.prediction, 30), _escaped(explanation.runner_up, 30)
     return (
         f"<h3>{place}: <b>{_escaped(actual, 30)}</b>, taken for <b>{winner}</b> "
-        f"at {explanation.probabilities.max():.2%}</h3>"
+        f"at {probability_of_prediction(explanation):.2%}</h3>"
         f'<table class="terms">{terms}'
         f"<tr><th>{winner} against {second}<th>{log_odds_text(sum(odds))}<th></table>"
     )

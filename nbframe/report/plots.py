@@ -10,7 +10,9 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from nbframe.arrays import Floats
 from nbframe.classifier.features.explanation import Explanation
-from nbframe.errors import DataError
+from nbframe.data.label_index import Labels
+from nbframe.data.values import find_label
+from nbframe.errors import DataError, listed, shown
 from nbframe.evaluation.metrics import Evaluation, ratio
 from nbframe.evaluation.online import OnlineEvaluation
 from nbframe.report.canvas import (
@@ -111,16 +113,23 @@ def _roc_curve(evaluation: Evaluation, index: int) -> tuple[Floats, Floats]:
     return misses[kept], hits[kept]
 
 
-def plot_calibration(evaluation: Evaluation) -> Plot:
+def plot_calibration(evaluation: Evaluation, label: Any = None) -> Plot:
     """Draw how often predictions were right against the probability that they were given.
 
     Points below the diagonal are overconfident. The bars show each bin's share of the rows, and
-    a hollow point has fewer than ten rows.
+    a hollow point has fewer than ten rows. With a `label`, it draws how often that class was the
+    true one against its probability.
 
     Return a matplotlib figure. Raise `DataError` if `evaluation` is of a stream, because that
     does not keep each row's probabilities.
     """
     confidence, right, weights = top_predictions(evaluation)
+    title, event, whose = "Calibration", "right", "the predicted class"
+    if label is not None:
+        index = class_index(evaluation, label)
+        confidence = np.asarray(evaluation.probabilities)[:, index]
+        right, whose = evaluation.actual == index, shortened(evaluation.classes[index], 14)
+        title, event = f"Calibration of {whose}", "observed"
     bins = np.minimum(confidence * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(np.intp)
     rows, claimed, found = (
         np.bincount(bins, weights * each, _CALIBRATION_BINS) for each in (1, confidence, right)
@@ -139,13 +148,24 @@ def plot_calibration(evaluation: Evaluation) -> Plot:
     (line,) = axes.plot(
         x[has_enough_rows], y[has_enough_rows], "o-", color=COLOURS[0], lw=1.7, ms=5
     )
-    add_legend(axes, [(line, "right"), (ideal, "ideal"), (bars, "share of rows")], "upper left")
-    axes.set(xlabel="Probability of the predicted class", xlim=(0, 1.02), ylim=(-0.02, 1.02))
+    add_legend(axes, [(line, event), (ideal, "ideal"), (bars, "share of rows")], "upper left")
+    axes.set_xlabel(f"Probability of {whose}", **literal_text_style(whose))
+    axes.set(xlim=(0, 1.02), ylim=(-0.02, 1.02))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
     gap = float(ratio(np.abs(claimed - found).sum(), rows.sum()))
-    set_title(axes, f"Calibration: {100 * gap:.1f} points off")
+    set_title(axes, f"{title}: {100 * gap:.1f} points off")
     return figure
+
+
+def class_index(evaluation: Evaluation, label: Any) -> int:
+    """Find a class by its label. None means the rarest class that has rows."""
+    if label is None:
+        rows = evaluation.confusion_matrix.sum(axis=1)
+        return len(rows) - 1 - int(np.where(rows > 0, rows, np.inf)[::-1].argmin())
+    if (index := find_label(Labels(evaluation.classes), label)) is None:
+        raise DataError(f"there is no class {shown(label)}, only {listed(evaluation.classes)}.")
+    return index
 
 
 def top_predictions(evaluation: Evaluation) -> tuple[Floats, Floats, Floats]:
@@ -208,9 +228,14 @@ def plot_explanation(explanation: Explanation) -> Plot:
     axes.set(xlim=(min(*lengths, 0) - 0.3, max(*lengths, 0) + 0.3), xticks=[], xlabel="Log odds")
     axes.spines[:].set_visible(False)
     winner, second = shortened(explanation.prediction, 20), shortened(explanation.runner_up, 20)
-    title = f"{winner} ({explanation.probabilities.max():.1%}) against {second}"
+    title = f"{winner} ({probability_of_prediction(explanation):.1%}) against {second}"
     figure.suptitle(title, size=11, color=INK, **literal_text_style(title))
     return figure
+
+
+def probability_of_prediction(explanation: Explanation) -> float:
+    """Return the probability of the class that is explained. With costs, it may not be the top."""
+    return float(explanation.probabilities[explanation.classes.index(explanation.prediction)])
 
 
 def explanation_terms(explanation: Explanation, most: int, letters: int) -> list[tuple[str, float]]:

@@ -1,11 +1,17 @@
 """A model's matrix as a table of text."""
 
 from itertools import islice
+from typing import Any
+
+import numpy as np
 
 from nbframe.arrays import ignore_float_errors
 from nbframe.classifier.learning.auto_half_life import HALF_LIVES
 from nbframe.classifier.state import ModelState
 from nbframe.text import aligned, counted, html_table, value_text
+
+# A distribution's own figures, such as its mean and deviation, are never cut.
+_FEWEST_FIGURES = 6
 
 
 def text(state: ModelState, most: int | None) -> str:
@@ -49,11 +55,28 @@ def _matrix_rows(state: ModelState, most: int | None) -> list[list[str]]:
             about += f", weight {weight:.3f}"
         rows += [[], [f"{name} ({about})"]]
         figures = table.describe(attribute)
-        for key, by_class in islice(figures.items(), most):
+        limit = most if labels or most is None else max(most, _FEWEST_FIGURES)
+        keys = list(figures)
+        if limit and len(keys) > limit:
+            keys = (_most_telling_first(figures) if labels else keys)[:limit]
+        for key in keys:
             label = labels[key] if isinstance(key, int) and key < len(labels) else key
-            rows.append([f"  {value_text(label)}", *map(value_text, by_class)])
-        if most and len(figures) > most:
-            rows.append([f"  ... and {len(figures) - most} more"])
+            rows.append([f"  {value_text(label)}", *map(value_text, figures[key])])
+        if len(figures) > len(keys):
+            rows.append([f"  ... and {len(figures) - len(keys)} more"])
     if most and len(matrix.places) > most:
         rows += [[], [f"... and {len(matrix.places) - most} more attributes"]]
     return rows
+
+
+def _most_telling_first(figures: dict[Any, Any]) -> list[Any]:
+    """Order labels by their part of the mutual information, if the figures are their counts."""
+    keys = list(figures)
+    if not all(isinstance(key, int) for key in keys):
+        return keys
+    counts = np.array(list(figures.values()))
+    if counts.dtype.kind not in "fi":
+        return keys
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    information = np.nansum(counts * np.log(counts / expected), axis=1)
+    return [keys[index] for index in np.argsort(-information, kind="stable")]

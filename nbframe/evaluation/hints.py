@@ -1,0 +1,47 @@
+"""Advice for an evaluation that shows a model to be of little use."""
+
+import shlex
+
+import numpy as np
+
+from nbframe.errors import shown
+from nbframe.evaluation.metrics import Evaluation, fixed, percent
+from nbframe.text import value_text
+
+# A class is hardly ever predicted if it has this many rows, and this share as many predictions.
+_FEWEST_ROWS, _RARELY = 10, 0.2
+
+
+def beats_baseline(evaluation: Evaluation) -> bool:
+    """Tell whether the model costs less, or errs less, than always predicting one class."""
+    return evaluation.mean_cost < evaluation.baseline_cost * (1 - 1e-9)
+
+
+def hints(evaluation: Evaluation) -> list[str]:
+    """Return a line if the model is no better than a baseline, and one if it neglects a class."""
+    rows, predicted = (evaluation.confusion_matrix.sum(axis=axis) for axis in (1, 0))
+    shares = rows[rows > 0] / rows.sum()
+    if len(shares) < 2:
+        return []
+    faults, lines = [], []
+    if not beats_baseline(evaluation):
+        faults.append(
+            f"costs no less than always predicting one class ({fixed(evaluation.baseline_cost, 4)})"
+            if evaluation.costs
+            else f"does no better than the majority class ({percent(evaluation.majority_accuracy)})"
+        )
+    if evaluation.log_loss >= (entropy := -shares @ np.log(shares)):
+        faults.append(f"has probabilities no better than the priors (log loss {entropy:.4f})")
+    if faults:
+        lines.append(f"The model {', and '.join(faults)}. `nbframe compare` tries other settings.")
+    for index in np.argsort(-rows, kind="stable"):
+        label = evaluation.classes[index]
+        is_neglected = rows[index] >= _FEWEST_ROWS and predicted[index] < _RARELY * rows[index]
+        if is_neglected and label not in evaluation.unseen_labels | (evaluation.costs or {}):
+            costs = shlex.quote(f"{label}={max(rows.max() / rows[index], 2):.0f}")
+            lines.append(
+                f"{shown(label)} is hardly ever predicted: {predicted[index]:.0f} times for "
+                f"{value_text(rows[index], 7)} rows. If missing it costs more, try --costs {costs}."
+            )
+            break
+    return lines
