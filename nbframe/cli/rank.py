@@ -45,6 +45,4 @@ def rank(data: str, as_json: bool, **options: Any) -> None:
     say(json_text(dict(ranked)) if as_json else aligned(table))
     if len(ranked) < (used := len(model.distributions)):
         which = "are least often 0" if rows.is_sparse else "come first"
-        note(
-            f"To fit in memory, only the {len(ranked)} of {used} attributes that {which} are ranked."
-        )
+        note(f"To fit in memory, this ranks the {len(ranked)} of {used} attributes that {which}.")

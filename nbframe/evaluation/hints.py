@@ -33,7 +33,7 @@ def hints(evaluation: Evaluation) -> list[str]:
     if evaluation.log_loss >= (entropy := -shares @ np.log(shares)):
         faults.append(f"has probabilities no better than the priors (log loss {entropy:.4f})")
     if faults:
-        lines.append(f"The model {', and '.join(faults)}. `nbframe compare` tries other settings.")
+        lines.append(f"The model {', and '.join(faults)}. Try nbframe compare.")
     for index in np.argsort(-rows, kind="stable"):
         label = evaluation.classes[index]
         is_neglected = rows[index] >= _FEWEST_ROWS and predicted[index] < _RARELY * rows[index]

@@ -22,6 +22,8 @@ from nbframe.spellings import overrides
 
 # From about this many rows a fold, learning each fold once and merging beats learning it again.
 _FEWEST_ROWS_TO_MERGE = 2000
+# Copying and merging models costs as much for each label as learning this many values again.
+_VALUES_FOR_A_LABEL = 1000
 
 
 def evaluate(model: NaiveBayes, test: Rows) -> Evaluation:
@@ -122,15 +124,21 @@ def _one_run(
     models: Iterator[NaiveBayes] = (
         built_quietly(model, data[fold != index]) for index in range(folds)
     )
-    # A merge costs every cell, while learning sparse rows costs only their stored values.
-    is_large = len(data) >= _FEWEST_ROWS_TO_MERGE * folds and not data.is_sparse
-    if is_large and _merges_exactly(model, data.header):
+    if _is_worth_merging(data, folds) and _merges_exactly(model, data.header):
         shards = [built_quietly(model, part) for part in parts]
         models = _all_but_each(shards, built_quietly(model, data.header))
     for rows, part, trained in zip(tests, parts, models, strict=True):
         logs[rows] = trained.distributions_for_instances(part, log=True)
     about = {"method": f"{folds}-fold cross-validation", "class_name": target.name}
     return _of_table(target.labels, logs, actual, data.weights, model.costs, fold=fold, **about)
+
+
+def _is_worth_merging(data: Instances, folds: int) -> bool:
+    # A merge costs every cell, while learning sparse rows costs only their stored values.
+    if data.is_sparse or len(data) < _FEWEST_ROWS_TO_MERGE * folds:
+        return False
+    labels = sum(len(each.labels) for each in data.header.attributes)
+    return len(data) * len(data.header.attributes) >= _VALUES_FOR_A_LABEL * labels
 
 
 def _merges_exactly(model: NaiveBayes, header: Header) -> bool:

@@ -217,7 +217,7 @@ def _mistakes_section(evaluation: Evaluation, model: NaiveBayes, data: Instances
         return
     whose = " Each comes from the model of its own fold." * is_cross_validation(evaluation)
     yield (
-        '<p class="note">They are taken from each direction of mistake in turn. The terms add up to '
+        '<p class="note">Each direction of mistake takes its turn. The terms add up to '
         f"the log odds of the prediction against the runner-up.{whose}</p>"
     )
     yield _cards(_mistake_card(mistake, data) for mistake in mistakes)

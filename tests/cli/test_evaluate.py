@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -31,6 +32,9 @@ def test_text_names_the_class():
         ("--estimator 'humidity=binned(width=5)'", {"estimators": {"humidity": "binned(5)"}}),
         ("--attribute-weights learn", {"attribute_weights": "learn"}),
         ("--attribute-weights windy=2", {"attribute_weights": {"windy": 2}}),
+        ("--attribute-weights online", {"attribute_weights": "online"}),
+        ("--costs no=4", {"costs": {"no": 4}}),
+        ("""--costs '{"no": {"yes": 4}}'""", {"costs": {"no": {"yes": 4}}}),
         ("--half-life 3", {"half_life": 3}),
     ],
 )
@@ -78,3 +82,35 @@ def test_report_without_matplotlib_is_refused_before_reading(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     monkeypatch.delitem(sys.modules, "nbframe.report", raising=False)
     assert "nbframe[plot]" in refusal("evaluate none.arff --report page.html")
+
+
+def test_a_saved_model_on_new_rows_with_its_own_or_new_costs():
+    run("train weather.arff -o m.json --costs no=5")
+    model, data = nb.load_model("m.json"), nb.load_arff("weather.arff")
+    for flags, costs in [("", {"no": 5}), ("--costs yes=9", {"yes": 9}), ("--costs none", None)]:
+        model.costs = costs
+        assert figures(f"weather.arff --model m.json {flags}") == nb.evaluate(model, data).to_dict()
+    assert nb.load_model("m.json").costs == {"no": 5}
+    assert "cannot change" in refusal("evaluate weather.arff --model m.json --numeric kernel")
+
+
+def test_a_split_is_wekas():
+    found = figures("iris.arff --split 66 --seed 4")
+    wekas = run("weka -t iris.arff -split-percentage 66 -s 4 -p 0").stdout
+    assert found["total"] == 51
+    for label, row in zip(found["classes"], found["confusion_matrix"], strict=True):
+        assert sum(row) == len(re.findall(rf"^ *\d+ +\d:{label[:5]}", wekas, re.MULTILINE))
+
+
+def test_repeats_and_the_same_option_twice():
+    expected = nb.cross_validate(nb.NaiveBayes(), nb.load_arff("iris.arff"), repeats=2)
+    assert figures("iris.arff --repeats 2 --repeats=2 --json") == expected.to_dict()
+
+
+def test_a_hint_follows_the_figures_and_stays_out_of_json():
+    write("noise.csv", "x,k\n" + "1.5,a\n" * 90 + "1.5,b\n" * 10)
+    *_, first, second = run("evaluate noise.csv").stdout.splitlines()
+    assert "majority class (90.00%)" in first and "nbframe compare" in first
+    assert "'b' is hardly ever predicted" in second and "--costs b=9" in second
+    result = run("evaluate noise.csv --json")
+    assert json.loads(result.stdout) and result.stderr.splitlines() == [first, second]

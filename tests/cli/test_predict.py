@@ -28,16 +28,48 @@ def test_kept_cells_stay_as_written_and_no_cell_is_a_formula():
     ]
 
 
-def test_evidence_adds_up_to_the_odds():
-    run("train weather.arff -o m.json")
-    head, *rows = table(run("predict m.json weather.arff --explain").stdout)
-    model = trained("weather.arff")
-    for cells, instance in zip(rows, nb.load_arff("weather.arff"), strict=True):
-        row = dict(zip(head, cells, strict=True))
-        names, odds = zip(*(term.split() for term in row["evidence"].split("; ")), strict=True)
-        assert list(names[:-1]) == [name for name, _ in model.explain(instance).ranked()]
-        expected = np.log(float(row[row["prediction"]]) / float(row[row["runner_up"]]))
-        assert sum(map(float, odds)) == pytest.approx(expected, abs=1e-4)
+@pytest.mark.parametrize(
+    "training",
+    ["train -o m.json --costs Chinstrap=50 penguins.arff", "weka -d m.json -t penguins.arff"],
+)
+def test_reasons_are_the_explanations_and_add_up_to_the_odds(training):
+    run(training)
+    head, *rows = table(run("predict m.json penguins.arff --explain").stdout)
+    model = nb.load_model("m.json")
+    for cells, instance in zip(rows, nb.load_arff("penguins.arff"), strict=True):
+        row, expected = dict(zip(head, cells, strict=True)), model.explain(instance)
+        assert (row["prediction"], row["runner_up"]) == (expected.prediction, expected.runner_up)
+        for place, (name, odds) in enumerate(expected.ranked()[:3], 1):
+            assert row[f"reason_{place}"] == name
+            assert row[f"value_{place}"] == str(instance[name] or "").removesuffix(".0")
+            assert float(row[f"log_odds_{place}"]) == pytest.approx(odds, abs=1e-6)
+        total = sum(float(row[name]) for name in head if "log_odds" in name)
+        ratio = float(row[row["prediction"]]) / float(row[row["runner_up"]])
+        assert total == pytest.approx(np.log(ratio), abs=1e-4)
+
+
+def test_reasons_are_as_many_as_asked_for_and_no_formulas():
+    write("train.csv", "@x,y,k\n=1+1,1,a\n=1+1,1,a\n+b,1,b\n")
+    run("train train.csv -o m.json")
+    head, first, *_ = table(run("predict m.json train.csv --reasons 1").stdout)
+    assert head[3:7] == ["runner_up", "reason_1", "value_1", "log_odds_1"]
+    assert head[7:] == ["other_log_odds", "prior_log_odds"]
+    assert first[3:6] == ["b", "'@x", "'=1+1"]
+    assert len(table(run("predict m.json train.csv --reasons 9").stdout)[0]) == len(head) + 3
+
+
+def test_costs_replace_the_saved_ones():
+    run("train weather.arff -o m.json --costs no=100")
+
+    def predicted(flags):
+        return [row[0] for row in table(run(f"predict m.json weather.arff {flags}").stdout)[1:]]
+
+    assert set(predicted("")) == {"no"} and set(predicted("--costs yes=100")) == {"yes"}
+    plain = trained("weather.arff").classify_instances(nb.load_arff("weather.arff"))
+    assert predicted("--costs none") == plain
+    assert "costs names 'nay'" in refusal("predict m.json weather.arff --costs nay=2")
+    run("stream weather.arff --model m.json --costs yes=3")
+    assert nb.load_model("m.json").costs == {"yes": 3}
 
 
 def test_unfit_data_is_refused_before_any_output():

@@ -38,6 +38,16 @@ def test_help_has_an_example(command):
         ("evaluate iris.arff --folds 151", "more folds"),
         ("evaluate iris.arff --folds x", "--folds"),
         ("evaluate iris.arff --test iris.arff --folds 3", "--test replaces"),
+        ("evaluate iris.arff --split 50 --repeats 3", "--split replaces"),
+        ("evaluate iris.arff --split 50 --test iris.arff", "Give one"),
+        ("evaluate iris.arff --split 100", "between 0 and 100"),
+        ("evaluate iris.arff --split 0.1", "none to train on"),
+        ("evaluate iris.arff --numeric mdl --numeric=kernel", "--numeric is given more than once"),
+        ("train iris.arff -o a.json --output b.json", "--output is given more than once"),
+        ("weka -t iris.arff -x 3 -x 4", "-x is given more than once"),
+        ("evaluate iris.arff --costs 5", "neither none"),
+        ("evaluate iris.arff --costs {a}", "not JSON"),
+        ("estimators --skip order", "needs --check"),
         ("evaluate iris.arff --class specie", "Did you mean 'species'"),
         ("evaluate weather.arff --class humidity", "--class NAME"),
         ("evaluate iris.arff --numeric kernal", "Did you mean 'kernel'"),
@@ -150,3 +160,8 @@ def test_no_command_overwrites_another_kind_of_file(line):
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert "ame another file" in refusal(line)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_the_checker_waives_the_rules_that_are_named():
+    assert "it was waived" not in run("estimators --check poisson").stdout
+    assert "it was waived" in run("estimators --check poisson --skip order").stdout

@@ -110,6 +110,8 @@ def test_figures_agree_with_scikit_learn():
     )
     areas = [metrics.roc_auc_score(actual == c, shares[:, c], **by) for c in range(3)]
     assert result.roc_area == pytest.approx(areas)
+    areas = [metrics.average_precision_score(actual == c, shares[:, c], **by) for c in range(3)]
+    assert result.pr_area == pytest.approx(areas)
 
 
 def test_it_reads_well_as_text_json_and_html():
@@ -142,6 +144,7 @@ def test_test_classes_meet_the_model_by_text_and_unseen_ones_are_counted():
             lambda m, d: nb.evaluate(m, d.relabel("class", lambda c: c + ".")),
             "'a.', 'b.'.* 'a', 'b'",
         ),
+        (lambda m, d: nb.cross_validate(m, d, 2, repeats=0), "repeats must be"),
         (lambda m, d: nb.evaluate(m, d[:0]), "no rows"),
         (lambda m, d: nb.evaluate(m, nb.Instances.from_arrays([[1]])), "lacks the class"),
     ],
@@ -151,3 +154,47 @@ def test_bad_input_is_named(act, message):
 
     with pytest.raises(nb.DataError, match=message):
         act(nb.NaiveBayes().build_classifier(data), data)
+
+
+def test_areas_order_rows_whose_probabilities_round_to_1():
+    model = nb.NaiveBayes().build_classifier(numbers([-1.1, -0.9, 0.9, 1.1], "aabb"))
+
+    result = nb.evaluate(model, numbers([1000, 2000, 3000, 4000], "aabb"))
+
+    assert (result.probabilities == [0, 1]).all()
+    assert result.roc_area.tolist() == result.pr_area.tolist() == [1, 1]
+
+
+def test_repeats_are_the_mean_of_runs_with_the_next_seeds():
+    data, model = nb.load_arff(SAMPLES / "iris.arff"), nb.NaiveBayes(costs={"virginica": 4})
+    runs = [nb.cross_validate(model, data, 5, seed) for seed in (7, 8, 9)]
+
+    result = nb.cross_validate(model, data, 5, 7, repeats=3)
+
+    for name in ("total", "accuracy", "log_loss", "mean_cost", "roc_area", "pr_area"):
+        assert getattr(result, name) == pytest.approx(np.mean([getattr(r, name) for r in runs], 0))
+    right = [(r.predicted == r.actual)[r.fold == fold].mean() for r in runs for fold in range(5)]
+    assert result.accuracy_std == pytest.approx(np.std(right, ddof=1))
+    assert f"{result.accuracy_std:.2%}  (standard deviation over 15 folds)" in str(result)
+
+
+def test_the_mean_cost_is_that_of_the_decisions():
+    data = nb.load_arff(SAMPLES / "breast_cancer.arff")
+    plain = nb.cross_validate(nb.NaiveBayes(), data)
+    missed = plain.classes.index("malignant")
+
+    result = nb.cross_validate(nb.NaiveBayes(costs={"malignant": 20}), data)
+
+    alarm, ill = plain.probabilities[:, missed] > 1 / 21, plain.actual == missed
+    assert result.mean_cost == pytest.approx(np.mean(20 * (ill & ~alarm) + (alarm & ~ill)))
+    assert result.baseline_cost == pytest.approx(np.mean(~ill))
+    assert result.log_loss == plain.log_loss
+    assert plain.mean_cost == pytest.approx(1 - plain.accuracy)
+
+
+def test_folds_are_not_merged_where_there_are_many_labels(monkeypatch):
+    monkeypatch.delattr(nb.NaiveBayes, "merge")
+    rows = np.arange(4000)
+    data = nb.Instances.from_arrays(rows[:, None] % 500, rows % 2, nominal=[0])
+
+    assert nb.cross_validate(nb.NaiveBayes(), data, 2).accuracy > 0.95

@@ -46,7 +46,9 @@ def test_mistakes_are_explained_by_the_model_of_their_fold(page_of, options):
     top = evaluation.probabilities.max(axis=1)
     wrong = evaluation.probabilities.argmax(axis=1) != evaluation.actual
     shown = mistakes(page_of(data, model, evaluation))
-    assert [row for row, _, _ in shown] == np.argsort(-top * wrong)[:6].tolist()
+    for true in (0, 1):
+        rows = [row for row, _, _ in shown if evaluation.actual[row] == true]
+        assert rows == np.argsort(-top * wrong * (evaluation.actual == true))[:3].tolist()
     for row, percent, odds in shown:
         assert percent == pytest.approx(100 * top[row], abs=0.006)
         assert odds == pytest.approx(math.log(top[row] / (1 - top[row])), abs=0.006)
@@ -60,6 +62,26 @@ def test_figures_plots_and_ranking(page_of):
     assert page.count("<svg") == 3 + 4
     assert [name[:5] for name in ranking(page)] == ["petal", "petal", "sepal", "sepal"]
     assert page == page_of(data, evaluation=evaluation)
+
+
+def test_only_a_model_that_beats_the_baseline_is_headlined_in_blue(page_of):
+    assert 'class="tiles good"' in page_of(blobs(60, 2, 2))
+    page = page_of(table([[1.5]] * 40, ["a"] * 30 + ["b"] * 10))
+    assert 'class="tiles poor"' in page and "nbframe compare" in page
+
+
+def test_two_classes_with_costs(page_of):
+    data = blobs(90, 2, 3).relabel("class", {2: 0})
+    model = built(data, costs={1: 6})
+    evaluation = nb.cross_validate(model, data, repeats=2)
+    page = page_of(data, model, evaluation)
+    assert f"<div>Mean cost<strong>{evaluation.mean_cost:.4f}<" in page
+    for title in ("Precision-recall", "Calibration of 1", "Cost against threshold"):
+        assert f">{title}" in page
+    for row, percent, _ in mistakes(page):
+        decided = evaluation.predicted[row]
+        assert decided != evaluation.actual[row]
+        assert percent == pytest.approx(100 * evaluation.probabilities[row, decided], abs=0.006)
 
 
 def test_an_id_is_pointed_out_and_tells_nothing(page_of):

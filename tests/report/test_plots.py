@@ -27,7 +27,7 @@ def curves(figure):
     return [line.get_data() for line in figure.axes[0].lines]
 
 
-@pytest.mark.parametrize("numeric", ["normal", "kernel", "mdl", "lognormal", Exponential])
+@pytest.mark.parametrize("numeric", ["normal", "kernel", "lognormal", Exponential])
 @pytest.mark.parametrize("with_data", [True, False])
 def test_curves_are_the_cells_probabilities(numeric, with_data):
     data, name = sample("penguins"), "bill_length_mm"

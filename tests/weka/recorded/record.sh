@@ -17,5 +17,12 @@ record split_predictions NaiveBayes -t awkward.arff -split-percentage 50 -p 0 -d
 record training_predictions NaiveBayes -t awkward.arff -no-cv -p 0
 record digits NaiveBayes -t $samples/digits.arff -D -o -v -x 3
 record penguins NaiveBayes -t $samples/penguins.arff -K -o -v
+least_cost() {
+    java --add-opens java.base/java.lang=ALL-UNNAMED weka.classifiers.meta.CostSensitiveClassifier \
+        -M -cost-matrix '[0 1 1; 20 0 3; 50 1 0]' -W weka.classifiers.bayes.NaiveBayes \
+        -t $samples/penguins.arff "$@"
+}
+least_cost -no-cv -p 0 | awk '$1 + 0 { print $3 }' | cut -d: -f1 | paste -sd ' ' >least_cost.out
+least_cost -o -v | sed -n '/Confusion Matrix/,$p' >>least_cost.out
 java --add-opens java.base/java.lang=ALL-UNNAMED RecordFigures.java $samples \
     weather.arff iris.arff penguins.arff wine.arff breast_cancer.arff
