@@ -7,12 +7,13 @@ from typing import Any
 import attrs
 import numpy as np
 
-from nbframe.arrays import Floats, places_in
+from nbframe.arrays import Floats
 from nbframe.errors import EstimatorError
 from nbframe.estimators.array_estimator import ArrayEstimator
 from nbframe.estimators.settings import number
 from nbframe.estimators.statistics.counts import laplace
-from nbframe.estimators.statistics.histogram import Histogram, ValueCounts
+from nbframe.estimators.statistics.histogram import Histogram
+from nbframe.estimators.statistics.value_counts import ValueCounts, picked, ranks
 
 
 class _AllBins(Histogram):
@@ -62,21 +63,22 @@ class BinnedEstimator(ArrayEstimator):
 
     def parameters(self, seen: ValueCounts) -> tuple[Floats, Floats]:
         # The extra, empty bin stands for every bin that no class has seen.
-        counts = np.concatenate([seen.counts, np.zeros((len(seen.counts), 1))], axis=1)
-        bins = counts.shape[1] if self.edges is None else len(self.edges) + 1
-        shares = laplace(counts, counts.sum(axis=1, keepdims=True), bins, self.alpha)
-        return np.append(seen.values, np.inf), np.log(shares)
+        counts = np.dstack([seen.counts, np.zeros(seen.counts.shape[:2])])
+        bins = seen.sizes[:, None] + 1 if self.edges is None else len(self.edges) + 1
+        shares = laplace(counts, counts.sum(axis=2, keepdims=True), bins, self.alpha)
+        return np.column_stack([seen.values, np.full(len(seen.values), np.inf)]), np.log(shares)
 
     def log_density(self, x: Floats, seen_bins: Floats, log_shares: Floats) -> Any:
         bins = self.transform(x)
-        places = places_in(seen_bins, bins)
-        return log_shares.take(np.where(seen_bins[places] == bins, places, -1), axis=1)
+        places = ranks(seen_bins, bins)
+        is_seen = picked(seen_bins[None], places)[0] == bins
+        return picked(log_shares, np.where(is_seen, places, seen_bins.shape[1] - 1))
 
     def figures(self, seen: ValueCounts, *parameters: Floats) -> dict[str, Any]:
         edges, width = [-np.inf, *(self.edges or ()), np.inf], self.width
         bounds = [
             (index * width, (index + 1) * width) if width else edges[int(index) : int(index) + 2]
-            for index in seen.values
+            for index in seen.values[0, : seen.sizes[0]]
         ]
         names = (f"[{low:.12g}, {high:.12g})" for low, high in bounds)
-        return {"counts": dict(zip(names, seen.counts.T, strict=True))}
+        return {"counts": dict(zip(names, np.moveaxis(seen.counts, 2, 0), strict=False))}

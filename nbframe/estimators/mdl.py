@@ -5,12 +5,13 @@ from typing import Any
 import attrs
 import numpy as np
 
-from nbframe.arrays import Floats
+from nbframe.arrays import Floats, Indexes
 from nbframe.estimators.array_estimator import ArrayEstimator
-from nbframe.estimators.cuts import bin_names, cut_points
+from nbframe.estimators.cuts import bin_names, cuts_of_each
 from nbframe.estimators.settings import number
 from nbframe.estimators.statistics.counts import laplace
-from nbframe.estimators.statistics.histogram import Histogram, ValueCounts, snapped
+from nbframe.estimators.statistics.histogram import Histogram
+from nbframe.estimators.statistics.value_counts import ValueCounts, picked, ranks, snapped
 
 
 @attrs.define(slots=False, eq=False, repr=False)
@@ -32,17 +33,21 @@ class MDLEstimator(ArrayEstimator):
     normalized = False
     statistics = Histogram
 
-    def parameters(self, seen: ValueCounts) -> tuple[Floats, Floats, int]:
-        # Rounded, so that the order in which weights were summed cannot decide a tie.
-        fractions, powers = np.frexp(seen.counts)
-        cuts = cut_points(seen.values, np.ldexp(np.round(fractions * 2**32), powers - 32))
-        members = cuts.searchsorted(seen.values)[:, None] == np.arange(len(cuts) + 1)
-        return cuts, seen.counts @ members, seen.bits
+    def parameters(self, seen: ValueCounts) -> tuple[Floats, Floats, Indexes]:
+        counts = seen.counts
+        if not np.array_equal(counts, np.rint(counts)):
+            # Rounded, so that the order in which weights were summed cannot decide a tie.
+            fractions, powers = np.frexp(counts)
+            counts = np.ldexp(np.rint(fractions * 2**32), powers - 32)
+        cuts = cuts_of_each(seen.values, counts, seen.sizes)
+        above = seen.values[:, None] > cuts[:, :, None]
+        members = np.diff(above, axis=1, prepend=True, append=False).swapaxes(1, 2)
+        return cuts, (seen.counts.swapaxes(0, 1) @ (members * 1.0)).swapaxes(0, 1), seen.bits
 
-    def log_density(self, x: Floats, cuts: Floats, counts: Floats, bits: int) -> Any:
-        totals = counts.sum(axis=1, keepdims=True)
-        logs = np.log(laplace(counts, totals, len(cuts) + 1, self.alpha))
-        return logs.take(cuts.searchsorted(snapped(x, bits)), axis=1)
+    def log_density(self, x: Floats, cuts: Floats, counts: Floats, bits: Indexes) -> Any:
+        bins = (cuts < np.inf).sum(axis=1, keepdims=True) + 1
+        logs = np.log(laplace(counts, counts.sum(axis=2, keepdims=True), bins, self.alpha))
+        return picked(logs, ranks(cuts, snapped(x, bits[:, None])))
 
-    def figures(self, seen: ValueCounts, cuts: Floats, counts: Floats, bits: int) -> dict[str, Any]:
-        return {"counts": dict(zip(bin_names(cuts), counts.T, strict=True))}
+    def figures(self, seen: ValueCounts, cuts: Floats, counts: Floats, _: Any) -> dict[str, Any]:
+        return {"counts": dict(zip(bin_names(cuts[0]), np.moveaxis(counts, 2, 0), strict=True))}

@@ -8,7 +8,7 @@ from nbframe.estimators.statistics.base import Statistics
 from nbframe.estimators.statistics.label_counts import LabelCounts
 from nbframe.estimators.statistics.word_counts import WordCounts
 from nbframe.estimators.support import check_support
-from nbframe.estimators.tables.array_table import ArrayTable
+from nbframe.estimators.tables.histogram_table import array_table
 from nbframe.estimators.tables.object_table import ObjectTable
 from nbframe.estimators.tables.overrides import WORK, OverrideTable
 from nbframe.estimators.tables.shortcuts import SHORTCUTS
@@ -24,7 +24,7 @@ def make_table(estimator: Estimator) -> Table:
     _check_family(estimator)
     kind = type(estimator)
     overridden = {work for work, names in WORK.items() if overrides(kind, ArrayEstimator, *names)}
-    return OverrideTable(estimator, overridden) if overridden else ArrayTable(estimator)
+    return OverrideTable(estimator, overridden) if overridden else array_table(estimator)
 
 
 def can_share_table(one: Estimator, other: Estimator) -> bool:

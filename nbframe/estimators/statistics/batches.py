@@ -86,6 +86,12 @@ class DenseBatch:
             if len(kept := values[rows]):
                 yield Column(attribute, kept, self.classes[rows], self.row_weights[rows])
 
+    def entries(self) -> tuple[Indexes, Floats, Indexes, Floats]:
+        """Return the attribute, the value, the class and the weight of each known value."""
+        offsets, rows = np.nonzero(self._given == self._given)
+        values, attributes = self._given[offsets, rows], offsets + (self.span.start or 0)
+        return attributes, values, self.classes[rows], self.row_weights[rows]
+
     def _sum_by_class(self, quantity: Array) -> Floats:
         if self.shape[0] <= _MOST_CLASSES_FOR_PRODUCT:
             product: Floats = self._membership @ quantity.T
@@ -160,6 +166,10 @@ class SparseBatch:
         """Yield the values attribute by attribute."""
         for attribute, at in groups(self.attributes):
             yield Column(attribute, self.values[at], self.classes[at], self.weights[at])
+
+    def entries(self) -> tuple[Indexes, Floats, Indexes, Floats]:
+        """Return the attribute, the value, the class and the weight of each known value."""
+        return self.attributes, self.values, self.classes, self.weights
 
     def _ones(self) -> Floats:
         return np.broadcast_to(1.0, len(self.values))

@@ -78,9 +78,16 @@ class ArrayTable(Table):
     def parameters(self, attribute: int | None = None) -> tuple[Any, ...]:
         """Return the parameters of all cells, or of one attribute if statistics are by column."""
         if (parameters := self.cache.get(attribute)) is None:
-            seen = self.statistics if attribute is None else self.statistics.columns[attribute]
-            parameters = self.cache[attribute] = self.derive(seen)
+            parameters = self.cache[attribute] = self.derive(self.seen(attribute))
         return parameters
+
+    def seen(self, attribute: int | None) -> Any:
+        """Return what the family is given for those parameters."""
+        return self.statistics if attribute is None else self.statistics.columns[attribute]
+
+    def figures(self, attribute: int) -> dict[str, Any]:
+        """Return the family's figures for one attribute, if statistics are by column."""
+        return dict(self.estimator.figures(self.seen(attribute), *self.parameters(attribute)))
 
     def derive(self, seen: Any) -> tuple[Any, ...]:
         """Call the family's `parameters`, which may return a single one without a tuple."""
@@ -101,22 +108,25 @@ class ArrayTable(Table):
         return logs
 
     def _apply(self, formula: Callable[..., Floats], attributes: Indexes, values: Array) -> Floats:
-        """Call a formula on the values, with the parameters that go with them."""
         try:
-            if self.by_cell:
-                parameters = self.parameters()
-                if attributes is not self.indexes:
-                    parameters = tuple(self._of(attributes, each) for each in parameters)
-                return formula(values, *parameters)
-            if self.works_by_column:
-                return self.by_attribute(
-                    lambda attribute, own: formula(own, *self.parameters(attribute)),
-                    attributes,
-                    values,
-                )
-            return formula(values, *self.derive(self.statistics.seen(attributes, values)))
+            return self._formula_on(formula, attributes, values)
         except Exception as error:
             raise failures.formula_raised(self, error) from error
+
+    def _formula_on(
+        self, formula: Callable[..., Floats], attributes: Indexes, values: Array
+    ) -> Floats:
+        """Call a formula on the values, with the parameters that go with them."""
+        if self.by_cell:
+            parameters = self.parameters()
+            if attributes is not self.indexes:
+                parameters = tuple(self._of(attributes, each) for each in parameters)
+            return formula(values, *parameters)
+        if self.works_by_column:
+            return self.by_attribute(
+                lambda attribute, own: formula(own, *self.parameters(attribute)), attributes, values
+            )
+        return formula(values, *self.derive(self.statistics.seen(attributes, values)))
 
     def _of(self, attributes: Indexes, parameter: Floats) -> Floats:
         if np.shape(parameter) != self.shape:  # All classes may share a parameter.
@@ -126,7 +136,10 @@ class ArrayTable(Table):
     def log_terms(self, attributes: Indexes, values: Array) -> Floats:
         if not self.by_cell:
             return super().log_terms(attributes, values)
-        # Scoring stand-ins and dropping the results is faster than picking out the other values.
+        return self.terms_by_stand_ins(attributes, values)
+
+    def terms_by_stand_ins(self, attributes: Indexes, values: Array) -> Floats:
+        """Score stand-ins and drop the results: faster than picking out the other values."""
         if (usable := self.usable(values)) is None:
             return self.log_probabilities(attributes, values)
         logs = self.log_probabilities(attributes, self.with_stand_ins(values, usable))

@@ -14,6 +14,7 @@ from nbframe.estimators.statistics.batches import DenseBatch
 from nbframe.estimators.support import LARGEST, outside, support_text
 from nbframe.estimators.tables import figures
 from nbframe.estimators.tables.array_table import ArrayTable
+from nbframe.estimators.tables.histogram_table import array_table
 from nbframe.text import value_text
 
 # By support and type, the lowest value that needs no other check.
@@ -37,7 +38,7 @@ class Cell:
     @classmethod
     def alone(cls, estimator: Any) -> Self:
         """Make the only cell of a new table."""
-        table = ArrayTable(copy.copy(estimator))
+        table = array_table(copy.copy(estimator))
         table.grow([Attribute("value")], [table.estimator], ["all"])
         return cls(table, is_alone=True)
 

@@ -39,8 +39,7 @@ def _of_statistics(table: Any, attribute: int) -> dict[str, Any]:
 def _of_family(table: Any, attribute: int) -> dict[str, Any]:
     family = table.estimator
     if table.works_by_column:
-        seen = table.statistics.columns[attribute]
-        return dict(family.figures(seen, *table.parameters(attribute)))
+        return dict(table.figures(attribute))
     if not table.by_cell:
         return {}
     if "figures" not in table.cache:

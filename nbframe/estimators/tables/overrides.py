@@ -14,7 +14,7 @@ from nbframe.estimators.serialization import same_state
 from nbframe.estimators.statistics.base import Pairing
 from nbframe.estimators.statistics.batches import Batch, DenseBatch
 from nbframe.estimators.support import sample_values
-from nbframe.estimators.tables.array_table import ArrayTable
+from nbframe.estimators.tables.histogram_table import array_table
 from nbframe.estimators.tables.object_table import ObjectTable
 from nbframe.spellings import written_after
 
@@ -32,7 +32,7 @@ class OverrideTable(ObjectTable):
 
     def __init__(self, estimator: Estimator, overridden: set[str]) -> None:
         super().__init__(estimator)
-        self.inner, self.overridden = ArrayTable(estimator), overridden
+        self.inner, self.overridden = array_table(estimator), overridden
         self._gives_logs = True  # The inherited method calls whichever one is overridden.
 
     def _table_for(self, work: str) -> Any:
