@@ -7,13 +7,14 @@ same answer. A cubic is exact in the tails, which are parabolas.
 
 import math
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from nbframe.arrays import TILE, Floats, everywhere, once_each, row_blocks
+from nbframe.arrays import ALL, TILE, Floats, everywhere, once_each, row_blocks
 
 _NODES_PER_BANDWIDTH = 8
+_STEP = 1 / _NODES_PER_BANDWIDTH
 _RUN = np.arange(4)
 # Times the powers of a value's place between two nodes, these weigh four nodes into a cubic.
 _CUBIC = np.array([[0, -2, 3, -1], [6, -3, -6, 3], [0, 6, 3, -3], [0, -1, 0, 1]]) / 6
@@ -29,34 +30,51 @@ class Kernels(NamedTuple):
 
     origin: Floats
     bandwidth: Floats
+    #: These three may have one attribute that stands for all, and `widths` one kernel.
     centres: Floats
     widths: Floats
     counts: Floats
     own: Floats
     borrowed: Floats
+    #: If given, it is 0 for those of the last kernels that an attribute lacks, and otherwise 1.
+    present: Floats | None
 
-    def of(self, attributes: Any) -> "Kernels":
+    @classmethod
+    def at(cls, seen: Any, origin: Floats, bandwidth: Floats, widths: Floats, *shares: Any) -> Self:
+        """Put a kernel at each value of `ValueCounts` or of `EarlierCounts`."""
+        own, borrowed = shares
+        if (present := getattr(seen, "present", None)) is not None:
+            own, borrowed = own * seen.fade, borrowed * seen.fade
+        return cls(origin, bandwidth, seen.values, widths, seen.counts, own, borrowed, present)
+
+    def of(self, span: slice) -> "Kernels":
         """Return those of some attributes."""
-        shared, by_class = self[:4], self[4:]
-        return Kernels(*(a[attributes] for a in shared), *(a[:, attributes] for a in by_class))
+        shared = span if len(self.centres) > 1 else ALL
+        return Kernels(
+            self.origin[span],
+            self.bandwidth[span],
+            self.centres[shared],
+            self.widths[span],
+            self.counts[:, shared],
+            self.own[:, span],
+            self.borrowed[:, span],
+            None if self.present is None else self.present[span],
+        )
 
 
 def log_sums(kernels: Kernels, x: Floats) -> Floats:
     """Return each class's log density at `x`, which is attributes by values."""
-    classes, attributes, size = kernels.counts.shape
+    (classes, _, size), attributes = kernels.counts.shape, len(x)
     if x.shape[1] > 16 and x.shape[1] * (size + classes) > 2048:
         sums = [_of_column(kernels.of(slice(at, at + 1)), own) for at, own in enumerate(x)]
         return sums[0][:, None] if attributes == 1 else np.stack(sums, axis=1)
+    # With few values, each has four nodes of its own.
+    first, weights = _on_lattice(kernels, x)
     blocks = row_blocks(attributes, TILE // 4 // (x.shape[1] * (size + classes)))
     if len(blocks) == 1:
-        return _each_alone(kernels, x)
-    return np.concatenate([_each_alone(kernels.of(own), x[own]) for own in blocks], axis=1)
-
-
-def _each_alone(kernels: Kernels, x: Floats) -> Floats:
-    """Give each value four nodes of its own."""
-    first, weights = _on_lattice(kernels, x)
-    return _interpolated(_at_nodes(kernels, first), weights)
+        return _interpolated(_at_nodes(kernels, first), weights)
+    logs = np.concatenate([_at_nodes(kernels.of(own), first[own]) for own in blocks], axis=2)
+    return _interpolated(logs, weights)
 
 
 def _of_column(kernels: Kernels, values: Floats) -> Floats:
@@ -99,7 +117,7 @@ def _on_lattice(kernels: Kernels, x: Floats) -> tuple[Floats, Floats]:
 
 def _interpolated(logs: Floats, weights: Floats) -> Floats:
     answers = np.einsum("ci...,i...->c...", logs, weights)
-    densities: Floats = answers[:-1] + answers[-1]
+    densities: Floats = answers[:-1] + (answers[-1] - 0.5 * math.log(2 * math.pi))
     return densities
 
 
@@ -109,57 +127,76 @@ def _at_nodes(kernels: Kernels, first: Floats) -> Floats:
     A part that all classes share is left out, and comes as a last class. It can be huge far from
     the data, and would round the differences away.
     """
-    step = (kernels.bandwidth / _NODES_PER_BANDWIDTH)[:, None, None]
-    scale = 1 / kernels.widths[:, None]
+    bandwidth, present = kernels.bandwidth[:, None, None], kernels.present
+    # Each kernel's height, and its step from node to node, relative to one of the usual width.
+    narrowness = bandwidth / kernels.widths[:, None] if kernels.widths.shape[1] > 1 else None
     centres = (kernels.centres - kernels.origin[:, None])[:, None]
-    distances = first[:, :, None] * step - centres
-    distances *= scale
+    centres *= 1 / bandwidth
+    distances = first[:, :, None] * _STEP - centres
+    curves = _curves_by_ratio(distances, narrowness, present)
     logs = np.zeros((len(kernels.counts) + 1, 4, *first.shape))
-    curves = _curves_by_ratio(distances, step * scale, scale)
-    far = np.add.reduce(curves[0], axis=2) * step[:, 0] < 1e-30
-    if not everywhere(~far):
+    densities = _mixed(kernels, curves)
+    if not everywhere(near := densities[0, 0] > 1e-30):
+        far = ~near
         at = far.nonzero()[0]
-        nodes = (first[far] + _RUN[:, None])[..., None] * step[at, 0]
-        own = scale[at, 0]
-        curves[:, far], logs[-1][:, far] = _curves_by_nearest((nodes - centres[at, 0]) * own, own)
-    if first.shape[1] == 1:
-        sums = (kernels.counts.swapaxes(0, 1) @ curves[:, :, 0].transpose(1, 2, 0))[..., None]
-        sums = sums.transpose(1, 2, 0, 3)
-    else:
-        sums = (curves @ kernels.counts.transpose(1, 2, 0)).transpose(3, 0, 1, 2)
-    own, borrowed = kernels.own[:, None, :, None], kernels.borrowed[:, None, :, None]
-    np.log(own * sums + borrowed * np.add.reduce(sums), out=logs[:-1])
-    logs[-1] -= 0.5 * math.log(2 * math.pi)
+        distances = (first[far] + _RUN[:, None])[..., None] * _STEP - centres[at, 0]
+        if present is not None:
+            distances[..., distances.shape[2] - present.shape[1] :][:, present[at] == 0] = np.inf
+        own = 1.0 if narrowness is None else narrowness[at, 0]
+        curves[:, far], logs[-1][:, far] = _curves_by_nearest(distances * own, own)
+        densities = _mixed(kernels, curves)
+    np.log(densities, out=logs[:-1])
+    logs[-1] -= np.log(bandwidth[:, 0])
     return logs
 
 
-def _curves_by_ratio(distances: Floats, steps: Floats, heights: Floats) -> Floats:
-    """Return heights * exp(-d^2 / 2) at these distances, and at one, two and three steps on.
+def _mixed(kernels: Kernels, curves: Floats) -> Floats:
+    """Sum curves, 4 by attributes by runs by kernels, into classes by the first three."""
+    counts, shape = kernels.counts, curves.shape
+    if counts.shape[1] == 1:
+        sums = (curves.reshape(-1, shape[3]) @ counts[:, 0].T).T.reshape(-1, *shape[:3])
+    else:
+        by_attribute = curves.swapaxes(0, 1).reshape(shape[1], -1, shape[3])
+        sums = by_attribute @ counts.transpose(1, 2, 0)
+        sums = sums.reshape(shape[1], 4, shape[2], -1).transpose(3, 1, 0, 2)
+    mixed: Floats = kernels.own[:, None, :, None] * sums
+    mixed += kernels.borrowed[:, None, :, None] * np.add.reduce(sums)
+    return mixed
+
+
+def _curves_by_ratio(distances: Floats, narrowness: Floats | None, present: Floats | None) -> Floats:
+    """Return the kernels' values at these distances, and at one, two and three steps on.
 
     From step to step, the ratio of a bell curve's values changes by a constant factor. That
     saves half of the calls to exp, which take most of the time.
     """
+    step: Any = _STEP
+    factor: Any = math.exp(-(_STEP**2))
+    if narrowness is not None:
+        distances *= narrowness
+        step, factor = _STEP * narrowness, np.full(narrowness.shape, factor)
+        wide = narrowness < 1
+        factor[wide] = np.exp(-np.square(step[wide]))
     distances.clip(-_REACH, _REACH, out=distances)
     curves = np.empty((4, *distances.shape))
-    exponents = np.square(distances, out=curves[0])
-    exponents *= -0.5
-    np.exp(exponents, out=exponents)
-    curves[0] *= heights
-    distances += 0.5 * steps
-    distances *= -steps
+    nearest = np.square(distances, out=curves[0])
+    nearest *= -0.5
+    np.exp(nearest, out=nearest)
+    if narrowness is not None:
+        nearest *= narrowness
+    if present is not None:
+        nearest[:, 0, nearest.shape[2] - present.shape[1] :] *= present
+    distances += 0.5 * step
+    distances *= -step
     ratios = np.exp(distances, out=distances)
-    factors: Any = math.exp(-(_NODES_PER_BANDWIDTH**-2))
-    if not everywhere(usual := steps > (1 - 1e-14) / _NODES_PER_BANDWIDTH):
-        factors = np.full(steps.shape, factors)
-        factors[~usual] = np.exp(-np.square(steps[~usual]))
-    np.multiply(curves[0], ratios, out=curves[1])
+    np.multiply(nearest, ratios, out=curves[1])
     for node in (2, 3):
-        ratios *= factors
+        ratios *= factor
         np.multiply(curves[node - 1], ratios, out=curves[node])
     return curves
 
 
-def _curves_by_nearest(distances: Floats, heights: Floats) -> tuple[Floats, Floats]:
+def _curves_by_nearest(distances: Floats, heights: Any) -> tuple[Floats, Floats]:
     """Far from all kernels, return the curves over the nearest one's, and the log of that."""
     exponents = -0.5 * np.square(distances)
     nearest = exponents.max(axis=-1)

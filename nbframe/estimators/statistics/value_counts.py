@@ -5,11 +5,13 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from nbframe.arrays import Floats, Indexes, groups, places_in, row_blocks
+from nbframe.arrays import Floats, Indexes, everywhere, groups, places_in, row_blocks
+from nbframe.estimators.statistics.spread import Spread, spread_of
 
 # By the number of bits dropped: the bits that are kept, and the one that marks a bin's middle.
 _KEPT = np.array([(1 << 64) - (1 << bits) for bits in range(65)], np.uint64)
 _MIDDLE = np.array([(1 << bits) >> 1 for bits in range(65)], np.uint64)
+_EXPONENT = np.uint64(0x7FF << 52)
 
 
 def snapped(values: Floats, bits: Any) -> Floats:
@@ -19,6 +21,19 @@ def snapped(values: Floats, bits: Any) -> Floats:
     pattern &= _KEPT[bits]
     pattern |= _MIDDLE[bits]
     return values
+
+
+def widths_of_bins(values: Floats, largest: Floats, bits: Indexes, least: Floats) -> Floats:
+    """Serve `bin_widths`. If no bin can be wider than `least`, one column stands for all."""
+    shares = np.ldexp(1.0, bits - 52)
+    if everywhere(_power_of_two(largest) * shares <= least):
+        return least[:, None]
+    widths: Floats = np.maximum(_power_of_two(values) * shares[:, None], least[:, None])
+    return widths
+
+
+def _power_of_two(values: Floats) -> Floats:
+    return (values.view(np.uint64) & _EXPONENT).view(np.float64)
 
 
 class ValueCounts(NamedTuple):
@@ -33,15 +48,23 @@ class ValueCounts(NamedTuple):
     #: How many low bits each attribute's values have lost, to stay within the limit.
     bits: Indexes
 
-    def bin_widths(self, values: Floats) -> Floats:
-        """Return the width of the bin at each of these values, which are attributes by any."""
-        powers = (values.view(np.uint64) & np.uint64(0x7FF << 52)).view(np.float64)
-        widths: Floats = powers * np.ldexp(1.0, self.bits - 52)[:, None]
-        return widths
+    def weight(self) -> Floats:
+        """Return the weight in each cell: classes by attributes."""
+        weight: Floats = np.add.reduce(self.counts, axis=2)
+        return weight
+
+    def spread(self) -> Spread:
+        """Return each attribute's mean, standard deviation and so on, over all classes."""
+        return spread_of(self.values, np.add.reduce(self.counts), self.sizes)
+
+    def bin_widths(self, least: Floats) -> Floats:
+        """Return the width of each value's bin, or its attribute's `least` if that is more."""
+        largest = np.maximum(self.values[:, -1], -self.values[:, 0])
+        return widths_of_bins(self.values, largest, self.bits, least)
 
     def means(self) -> Floats:
         """Return the mean of each cell's values: classes by attributes."""
-        means: Floats = np.vecdot(self.counts, self.values) / self.counts.sum(axis=2)
+        means: Floats = np.vecdot(self.counts, self.values) / self.weight()
         return means
 
 

@@ -41,11 +41,11 @@ class HistogramTable(ArrayTable):
 
         return dict(by_class(super().figures(attribute)))
 
-    def score_each(self, states: list[Bins], values: Floats) -> Floats:
-        """Score each row, of attributes by rows, by its own earlier state of the table."""
+    def score_each(self, states: list[Bins], attributes: Indexes, values: Floats) -> Floats:
+        """Score each row, of these attributes by rows, by its own earlier state of the table."""
         bins, x = Bins.joined(states), values.T.reshape(-1, 1)
-        own = self._derived(bins, np.arange(len(x)))
-        logs = self._score(self.estimator.log_density, own, x)
+        every = (attributes + len(self.indexes) * np.arange(len(states))[:, None]).ravel()
+        logs = self._score(self.estimator.log_density, self._derived(bins, every), x)
         return logs.reshape(len(logs), *values.shape[::-1]).swapaxes(1, 2)
 
     def _formula_on(
@@ -93,7 +93,7 @@ class HistogramTable(ArrayTable):
     @property
     def _room(self) -> int:
         """How many bins a group may have."""
-        return min(TILE, 16 * TILE // max(len(self.classes), 1))
+        return min(TILE // 4, 16 * TILE // max(len(self.classes), 1))
 
 
 def array_table(estimator: Any) -> ArrayTable:

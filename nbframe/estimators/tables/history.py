@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from nbframe.arrays import ALL, TILE, Array, Floats, Mask
+from nbframe.arrays import ALL, Array, Floats, Mask
 from nbframe.estimators.statistics.batches import DenseBatch
 from nbframe.estimators.statistics.counts import TINY
 from nbframe.estimators.statistics.label_counts import LabelCounts, SeenLabels
 from nbframe.estimators.statistics.moments import Moments, add_moments
 from nbframe.estimators.statistics.sums import Sums
-from nbframe.estimators.tables import failures
+from nbframe.estimators.tables import failures, histogram_history
 from nbframe.estimators.tables.array_table import ArrayTable
 from nbframe.estimators.tables.histogram_table import HistogramTable
 from nbframe.estimators.tables.running_totals import RunningTotals
@@ -23,7 +23,7 @@ from nbframe.estimators.tables.table import Table
 def score_then_learn(table: Table, totals: RunningTotals, values: Array) -> Floats:
     """Score each row, then learn it. Return the log terms: classes by attributes by rows."""
     if isinstance(table, HistogramTable):
-        return _by_copies(table, totals, values)
+        return histogram_history.score_then_learn(table, totals, values)
     if not isinstance(table, ArrayTable) or table.works_by_column:
         return _row_by_row(table, totals, values)
     usable = table.usable(values)
@@ -47,33 +47,8 @@ def _row_by_row(table: Table, totals: RunningTotals, values: Array) -> Floats:
     terms = np.empty((len(table.classes), *values.shape))
     for row, column in enumerate(values.T):
         terms[:, :, row] = table.log_terms(table.indexes, column)
-        _learn_row(table, totals, row, column)
+        totals.teach_row(table, row, column)
     return terms
-
-
-def _by_copies(table: HistogramTable, totals: RunningTotals, values: Array) -> Floats:
-    """Learn row by row, and keep a copy of the bins before each. Then score many rows at once."""
-    usable, terms = table.usable(values), np.empty((len(table.classes), *values.shape))
-    safe, states = table.with_stand_ins(values, usable), []
-    for row, column in enumerate(values.T):
-        states.append(bins := table.statistics.bins.copy())
-        _learn_row(table, totals, row, column)
-        if len(states) * bins.counts.size >= 4 * TILE or row == values.shape[1] - 1:
-            rows = slice(row + 1 - len(states), row + 1)
-            try:
-                terms[:, :, rows], states = table.score_each(states, safe[:, rows]), []
-            except Exception as error:
-                raise failures.formula_raised(table, error) from error
-    if usable is not None:
-        terms = np.where(usable, terms, 0.0)
-    return table.checked(terms, table.indexes[:, None], values)
-
-
-def _learn_row(table: Table, totals: RunningTotals, row: int, values: Array) -> None:
-    if totals.decay < 1 and totals.labelled[row]:
-        table.scale(totals.decay)
-    if weight := float(totals.true_weights[row]):
-        table.learn_row(values, int(totals.classes[row]), weight)
 
 
 def _before_each_row(

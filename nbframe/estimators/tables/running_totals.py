@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from nbframe.arrays import Array, Floats, Indexes, Mask
+from nbframe.estimators.tables.table import Table
 
 
 class RunningTotals:
@@ -29,6 +30,18 @@ class RunningTotals:
             self.weights = self.weights.astype(np.int32)
         self.fade = decay ** (steps - self.labelled) if decay < 1 else None
         self.final_fade = float(decay ** steps[-1])
+
+    def teach_row(self, table: Table, row: int, values: Array) -> None:
+        """Let a table forget and learn what it would with this one row."""
+        if self.decay < 1 and self.labelled[row]:
+            table.scale(self.decay)
+        if weight := float(self.true_weights[row]):
+            table.learn_row(values, int(self.classes[row]), weight)
+
+    def part(self, rows: slice) -> "RunningTotals":
+        """Return the totals of some of the rows, as if they were the first."""
+        classes = np.where(self.labelled, self.classes, -1)[rows]
+        return RunningTotals(classes, self.true_weights[rows], self.class_count, self.decay)
 
     def faded(self, sums: Floats) -> Floats:
         """Turn running sums, with rows as their last axis, into the true ones, in place."""

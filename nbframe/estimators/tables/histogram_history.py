@@ -1,0 +1,90 @@
+"""Test-then-train on histograms, a block of rows at a time.
+
+Any family can score copies of the bins, made before each row. One that `takes_earlier_counts`
+needs no copies, except of an attribute whose bins change their width during the block.
+"""
+
+import numpy as np
+
+from nbframe.arrays import ALL, TILE, Floats, Indexes, row_blocks
+from nbframe.errors import EstimatorError
+from nbframe.estimators.statistics.batches import DenseBatch
+from nbframe.estimators.statistics.earlier_counts import EarlierCounts
+from nbframe.estimators.tables import failures
+from nbframe.estimators.tables.histogram_table import HistogramTable
+from nbframe.estimators.tables.running_totals import RunningTotals
+from nbframe.spellings import written_after
+
+# Each row of a block is one more kernel for the others, while each block has a fixed cost.
+ROWS_IN_A_BLOCK = 128
+# With fewer cells than this in an attribute's copies, they cost less than `EarlierCounts`.
+_FEWEST_CELLS = 8192
+
+
+def score_then_learn(table: HistogramTable, totals: RunningTotals, values: Floats) -> Floats:
+    """Score each row, then learn it. Return the log terms: classes by attributes by rows."""
+    usable, terms = table.usable(values), np.empty((len(table.classes), *values.shape))
+    safe, count = table.with_stand_ins(values, usable), values.shape[1]
+    try:
+        for rows in row_blocks(count, -(-count // -(-count // ROWS_IN_A_BLOCK))):
+            _block(table, totals.part(rows), values[:, rows], safe[:, rows], terms[:, :, rows])
+    except EstimatorError:
+        raise
+    except Exception as error:
+        raise failures.formula_raised(table, error) from error
+    if usable is not None:
+        terms = np.where(usable, terms, 0.0)
+    return table.checked(terms, table.indexes[:, None], values)
+
+
+def _block(
+    table: HistogramTable, totals: RunningTotals, values: Floats, safe: Floats, terms: Floats
+) -> None:
+    """Fill in `terms` for the `safe` values, which have no gaps, and learn `values`."""
+    bins, family = table.statistics.bins, table.estimator
+    learned, weights = np.where(totals.true_weights > 0, values, np.nan), totals.weights * 1.0
+    fade = np.append(totals.faded(np.ones(len(weights))), totals.final_fade)
+    is_left, faded = np.ones(len(values), bool), np.zeros(len(bins.values), bool)
+    cells = (bins.sizes + 8) * (len(table.classes) + 4) * len(weights)
+    if _takes_earlier_counts(type(family)) and cells.mean() >= _FEWEST_CELLS:
+        for attribute in np.flatnonzero(bins.sizes).tolist():
+            before = table.seen(attribute)
+            seen = EarlierCounts(before, learned[attribute], totals.classes, weights, fade)
+            if seen.is_exact(table.statistics.limit):
+                logs = family.log_density(safe[attribute, :, None], *table.derive(seen))
+                terms[:, attribute], is_left[attribute] = logs[:, :, 0], False
+                faded[bins.starts[attribute] :][: len(seen.faded)] = seen.faded
+    if is_left.any():
+        _by_copies(table, totals, values, np.flatnonzero(is_left), safe, terms)
+        return
+    table.changing().bins.counts[:, faded] = 0
+    table.learn(DenseBatch(ALL, learned, totals.classes, weights, table.shape[0], 0.0))
+    if totals.final_fade < 1:
+        table.scale(totals.final_fade)
+
+
+def _by_copies(
+    table: HistogramTable,
+    totals: RunningTotals,
+    values: Floats,
+    attributes: Indexes,
+    safe: Floats,
+    terms: Floats,
+) -> None:
+    """Learn row by row, and score these attributes for many rows at once."""
+    states = []
+    for row, column in enumerate(values.T):
+        states.append(bins := table.statistics.bins.copy())
+        totals.teach_row(table, row, column)
+        if len(states) * bins.counts.size >= TILE or row == values.shape[1] - 1:
+            rows = slice(row + 1 - len(states), row + 1)
+            terms[:, attributes, rows] = table.score_each(states, attributes, safe[attributes, rows])
+            states = []
+
+
+def _takes_earlier_counts(family: type) -> bool:
+    # An inherited promise knows nothing of what a subclass overrides.
+    names = "statistics", "transform", "parameters", "log_density"
+    return getattr(family, "takes_earlier_counts", False) and not any(
+        written_after(family, name, "takes_earlier_counts") for name in names
+    )
