@@ -13,14 +13,17 @@ from nbframe.estimators.statistics.counts import TINY
 from nbframe.estimators.statistics.label_counts import LabelCounts, SeenLabels
 from nbframe.estimators.statistics.moments import Moments, add_moments
 from nbframe.estimators.statistics.sums import Sums
-from nbframe.estimators.tables import failures
+from nbframe.estimators.tables import failures, histogram_history
 from nbframe.estimators.tables.array_table import ArrayTable
+from nbframe.estimators.tables.histogram_table import HistogramTable
 from nbframe.estimators.tables.running_totals import RunningTotals
 from nbframe.estimators.tables.table import Table
 
 
 def score_then_learn(table: Table, totals: RunningTotals, values: Array) -> Floats:
     """Score each row, then learn it. Return the log terms: classes by attributes by rows."""
+    if isinstance(table, HistogramTable):
+        return histogram_history.score_then_learn(table, totals, values)
     if not isinstance(table, ArrayTable) or table.works_by_column:
         return _row_by_row(table, totals, values)
     usable = table.usable(values)
@@ -44,10 +47,7 @@ def _row_by_row(table: Table, totals: RunningTotals, values: Array) -> Floats:
     terms = np.empty((len(table.classes), *values.shape))
     for row, column in enumerate(values.T):
         terms[:, :, row] = table.log_terms(table.indexes, column)
-        if totals.labelled[row] and totals.decay < 1:
-            table.scale(totals.decay)
-        if weight := float(totals.true_weights[row]):
-            table.learn_row(column, int(totals.classes[row]), weight)
+        totals.teach_row(table, row, column)
     return terms
 
 
