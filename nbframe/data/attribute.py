@@ -3,31 +3,36 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import Any, get_args
 
 import attrs
 
 from nbframe.arrays import Array
 from nbframe.data.columns import Cells, column_of
-from nbframe.data.values import label_text, to_datetime
+from nbframe.data.values import (
+    MISSING_MARKS,
+    NOT_SINGLE,
+    Kind,
+    Unusable,
+    label_text,
+    plain_value,
+    read_label,
+    to_datetime,
+)
 from nbframe.errors import DataError, listed, shown
 
-if TYPE_CHECKING:
-    from nbframe.data.header import Header
-
-Kind = Literal["numeric", "nominal", "string", "date", "relational"]
 KINDS = get_args(Kind)
 
 
 def _as_labels(labels: Iterable[Any]) -> tuple[str, ...]:
-    return tuple(label if type(label) is str else label_text(label) for label in labels)
+    return tuple([label if type(label) is str else label_text(label) for label in labels])
 
 
 @attrs.frozen(slots=False)
 class Attribute:
     """A column's name and kind.
 
-    A nominal attribute has `labels`. A relational attribute has `bag`, the header of its
+    A nominal attribute has `labels`. A relational attribute has `bag`, the `Header` of its
     nested rows.
 
     The other fields remember how the values were written, so that later data is read in the same
@@ -42,7 +47,7 @@ class Attribute:
     kind: Kind = "numeric"
     labels: tuple[str, ...] = attrs.field(default=(), converter=_as_labels)
     date_format: str | None = attrs.field(default=None, eq=False, repr=False)
-    bag: "Header | None" = attrs.field(default=None, repr=False)
+    bag: Any = attrs.field(default=None, repr=False)
     decimal_mark: str | None = attrs.field(default=None, eq=False, repr=False)
     unit: str | None = attrs.field(default=None, eq=False, repr=False)
 
@@ -66,7 +71,6 @@ class Attribute:
 
         Raises `DataError` if the value is None, or is not a single value.
         """
-        from nbframe.data.conversion import MISSING_MARKS, convert_value
         from nbframe.data.kinds import decide
 
         if value is None:
@@ -74,14 +78,14 @@ class Attribute:
                 f"attribute {shown(name)} is None in the example, so its kind is unknown. "
                 "Give it a typical value, or leave it out and call add_attribute later."
             )
+        if isinstance(plain_value(value), Unusable):
+            raise DataError(f"attribute {shown(name)} is {shown(str(value))}, {NOT_SINGLE}")
         column = column_of([value])
-        attribute = decide(cls(name), column, MISSING_MARKS, typed=True, rows=None)
         if isinstance(column, Cells) and column.declared:
             return cls(name, "nominal", filter(None, column.values))
-        if attribute.kind in ("nominal", "string"):
-            label = convert_value(attribute, value)
-            return cls(name, "nominal", [label]) if attribute.kind == "nominal" else attribute
-        return attribute
+        style = decide(column, MISSING_MARKS, typed=True, rows=None)
+        labels = [read_label({}, value)] if style.kind == "nominal" else []
+        return cls(name, labels=labels, **style._asdict())
 
     @cached_property
     def indexes(self) -> dict[str, int]:
@@ -109,3 +113,17 @@ class Attribute:
         if self.kind == "numeric":
             return [value if value == value else None for value in values]
         return values
+
+
+def numeric_attributes(names: Iterable[str]) -> list[Attribute]:
+    """Do as `Attribute(name)` for each name, several times faster, for very wide data."""
+    attributes = []
+    for name in names:
+        attributes.append(attribute := object.__new__(Attribute))
+        object.__setattr__(attribute, "name", name)
+    return attributes
+
+
+# Those attributes store only their names, and find their other fields in the class.
+for _field in attrs.fields(Attribute)[1:]:
+    setattr(Attribute, _field.name, _field.default)

@@ -14,10 +14,10 @@ MOST_ABSENT_CELLS = 50_000_000
 
 
 class Cells(NamedTuple):
-    """A column as its distinct values, in order of first appearance, and each row's index.
+    """A column as a list of values, in order of first appearance, and each row's index in it.
 
-    The values are those of `plain_value`. If they are `declared`, as categories are, then they
-    are the column's labels, in order, whether or not a row has them.
+    The values are those of `plain_value`, and may repeat. If they are `declared`, as categories
+    are, then they are the column's labels, in order, whether or not a row has them.
     """
 
     values: list[Any]
@@ -103,17 +103,25 @@ def fits_float(integers: Array) -> bool:
 
 
 def flatten(row: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
-    """Give the fields of nested mappings dotted names.
+    """Give the fields of nested mappings dotted names. Raises `DataError` if two are the same.
 
     >>> flatten({"user": {"age": 31}, "k": "p"})
     {'user.age': 31, 'k': 'p'}
     """
     flat: dict[str, Any] = {}
+    count = 0
     for name, value in row.items():
         if isinstance(value, Mapping):
-            flat |= flatten(value, f"{prefix}{name}.")
+            flat |= (nested := flatten(value, f"{prefix}{name}."))
+            count += len(nested)
         else:
             flat[f"{prefix}{name}"] = value
+            count += 1
+        if len(flat) < count:
+            raise DataError(
+                f"the field {shown(name)} repeats the name of another, once nested fields have "
+                "dotted names. Rename one of them."
+            )
     return flat
 
 
@@ -129,6 +137,11 @@ def check_absent_cells(count: int) -> None:
 def missing_column(rows: int) -> Column:
     """Make a column in which every value is missing."""
     return Cells([None], np.broadcast_to(np.intp(0), rows))
+
+
+def count_rows(column: Column) -> int:
+    """Return the length of a column."""
+    return len(column.indexes if isinstance(column, Cells) else column)
 
 
 def has_values(column: Column) -> bool:
@@ -167,10 +180,13 @@ def join(parts: Sequence[Column], out: Floats | None = None) -> Column:
     declared = {part.declared for part in cells if has_values(part)} == {True}
     if not declared:
         cells = [Cells(*part[:2]).take(slice(None)) if part.declared else part for part in cells]
-    order: dict[Any, int] = {}
-    codes = [label_codes([order.setdefault(v, len(order)) for v in part.values]) for part in cells]
-    indexes = [each.take(part.indexes) for each, part in zip(codes, cells, strict=True)]
-    return Cells(list(order), np.concatenate([np.empty(0, np.uint8), *indexes]), declared)
+    values: list[Any] = []
+    index_type = np.min_scalar_type(sum(len(part.values) for part in cells))
+    indexes = [np.empty(0, index_type)]
+    for part in cells:
+        indexes.append(part.indexes.astype(index_type) + len(values))
+        values += part.values
+    return Cells(values, np.concatenate(indexes), declared)
 
 
 def label_codes(indexes: Sequence[int | None]) -> Array:

@@ -1,18 +1,18 @@
 """Take data in any container that is in memory."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
-from nbframe.arrays import is_sparse
 from nbframe.data.columns import column_of
-from nbframe.data.frame_columns import is_frame, refusal
-from nbframe.data.header import Header
+from nbframe.data.frame_columns import is_frame
+from nbframe.data.header import Header, shared_class
 from nbframe.data.in_memory import read_columns, read_frame, read_rows
-from nbframe.data.instances import Instances, dense_table, weights_of
+from nbframe.data.instances import Instances
+from nbframe.data.liac import is_document
 from nbframe.data.options import Container, ReadOptions
 from nbframe.data.stream import Stream
+
+__all__ = ["as_instances", "is_document"]
 
 
 def as_instances(
@@ -27,13 +27,15 @@ def as_instances(
 ) -> Instances:
     """Return `Instances` for `Instances`, a stream, a pandas, polars or Arrow table, or dicts.
 
+    It also takes whatever `is_document`: liac-arff's dict, or the result of scipy's `loadarff`.
+
     `class_attribute` is a name, a position or None. By default it is the class of `header` or of
     the `Instances`, or else the last column. `nominal` and `string` list columns whose kind is
     not to be guessed, and `ignore` those that are not to be parsed.
 
     With a model's `header`, columns get its kinds, labels and number and date styles. Columns
     that it lacks are not parsed, unless `new_attributes` asks for their kinds to be guessed.
-    `Instances` have declared kinds, so `header` and `ignore` leave them as they are.
+    `Instances` and documents have declared kinds, so `header` and `ignore` leave them as they are.
 
     Raises `DataError` for anything else, `RowError` for a bad value, and `ClassChoiceError` if
     the class is absent or plainly not one.
@@ -44,16 +46,15 @@ def as_instances(
     options = ReadOptions(
         class_attribute, header, (), nominal, string, ignore=ignore, new_attributes=new_attributes
     )
+    if is_document(data):
+        data = Instances.from_liac(data)
+        if header and class_attribute == -1:
+            data.header = Header(
+                data.header.relation, data.header.attributes, shared_class(data.header, header)
+            )
     if isinstance(data, Instances | Stream):
         return _redeclared(data.read() if isinstance(data, Stream) else data, options)
-    if is_frame(data):
-        return dense_table(*read_frame(data, options), len(data))
-    is_lazy = any(hasattr(type(data), name) for name in ("collect", "compute", "read_all", "iloc"))
-    is_other = isinstance(data, str | bytes | Mapping | np.ndarray) or is_sparse(data)
-    if is_lazy or is_other or not isinstance(data, Iterable):
-        raise refusal(data, "Instances, a data frame or a list of dicts")
-    rows = list(data)
-    return dense_table(*read_rows(rows, options), len(rows), weights_of(rows))
+    return Instances(*(read_frame if is_frame(data) else read_rows)(data, options))
 
 
 def _redeclared(data: Instances, options: ReadOptions) -> Instances:

@@ -1,49 +1,46 @@
 """What a value means for an attribute. A whole column and a single value follow the same rules."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import attrs
 import numpy as np
 
 from nbframe.data import numbers
+from nbframe.data.attribute import Attribute
 from nbframe.data.columns import Cells, Column, Converted, as_cells, objects
 from nbframe.data.dates import DAY_FIRST, EARLIEST, LATEST, MONTH_FIRST, read_both_orders
-from nbframe.data.kinds import with_style
+from nbframe.data.kinds import Style, proven_style
 from nbframe.data.values import (
-    ExactText,
+    FLAGS,
+    MISSING_MARKS,
+    NOT_SINGLE,
     PlainValue,
     Unusable,
     label_text,
-    normalized,
     plain_value,
+    read_text,
     to_milliseconds,
 )
+from nbframe.data.values import read_label as read_label
 from nbframe.errors import DataError, shown
 
-if TYPE_CHECKING:
-    from nbframe.data.attribute import Attribute
-
-#: The texts that mean a missing value in a column of any kind, unless the caller names others.
-MISSING_MARKS = frozenset(["", "?"])
-WHOLE_NUMBER = re.compile(r"(-?[0-9]+)(?:\.0+|,00?)?")
 _STRICT_ISO = re.compile(
     r"[12]\d{3}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:[0-5]\d)?)?", re.ASCII
 )
 _AS_LABELS = (
     "If the column holds labels or text, name it in nominal= or string= (--nominal, --string)."
 )
-_FLAGS = {"false": 0.0, "true": 1.0}
 
 
-def convert_value(attribute: "Attribute", value: Any) -> float | str | None:
+def convert_value(attribute: Attribute, value: Any) -> float | str | None:
     """Return what one value of any type means for an attribute, or raise `DataError`.
 
     A number or a date gives a float, with NaN for missing. A label or a text gives a str, with
     None for missing; a label that the attribute knows is spelt as it is there.
 
-    >>> from nbframe import Attribute
     >>> convert_value(Attribute("x"), "1.234,5")
     1234.5
     >>> convert_value(Attribute("day", "date"), "1970-01-02")
@@ -70,7 +67,7 @@ def convert_value(attribute: "Attribute", value: Any) -> float | str | None:
 
 
 def convert_column(
-    attribute: "Attribute", column: Column, missing: frozenset[str] = MISSING_MARKS
+    attribute: Attribute, column: Column, missing: frozenset[str] = MISSING_MARKS
 ) -> Converted:
     """Convert a column to what `Instances` stores, and find its bad cells.
 
@@ -97,56 +94,28 @@ def convert_column(
     return converted
 
 
-def read_text(value: PlainValue, missing: frozenset[str] = MISSING_MARKS) -> str | None:
-    """Return a value as trimmed text, or None if it is missing."""
-    if value is None or type(value) is ExactText:
-        return value and str(value)
-    text = value.strip() if isinstance(value, str) else label_text(value)
-    return None if text in missing else text
+def with_style(attribute: Attribute, texts: Collection[str]) -> Attribute:
+    """Set the decimal mark or date order that these texts prove. What they leave open stays."""
+    old = Style(attribute.kind, attribute.date_format, attribute.decimal_mark, attribute.unit)
+    new = proven_style(old, texts)
+    return attribute if new == old else attrs.evolve(attribute, **new._asdict())
 
 
-def read_label(
-    known: Mapping[str, int], value: Any, missing: frozenset[str] = MISSING_MARKS
-) -> str | None:
-    """Return the known label that a value means, or else a new one, or None if it is missing.
-
-    A spreadsheet saves true as TRUE, and pandas saves 1 as 1.0: those stay the same label.
-    """
-    if isinstance(value, str) and value in known and value not in missing - MISSING_MARKS:
-        return str(value)
-    plain = value if type(value) is str else plain_value(value)
-    if (text := read_text(plain, missing)) is None or text in known:
-        return text
-    new = text if type(plain) is ExactText else normalized(text)
-    if whole := WHOLE_NUMBER.fullmatch(text):
-        spellings = [whole[1], f"{whole[1]}.0", f"{whole[1]}.00", f"{whole[1]},0"]
-    elif text.lower() in _FLAGS:
-        spellings = [text.lower(), text.title(), text.upper()]
-    elif isinstance(plain, str):
-        return new
-    else:
-        spellings = [str(value)]
-    return next((spelling for spelling in spellings if spelling in known), new)
-
-
-def _convert_cells(attribute: "Attribute", cells: Cells, missing: frozenset[str]) -> Converted:
+def _convert_cells(attribute: Attribute, cells: Cells, missing: frozenset[str]) -> Converted:
     values = cells.values
     if attribute.kind == "numeric":
         converted = _numbers(attribute, values, missing)
     elif attribute.kind == "date":
         converted = _dates(attribute, values, missing)
+    elif attribute.kind == "nominal" and Unusable not in set(map(type, values)):
+        return Converted(cells.indexes)
     else:
         bad = [i for i, value in enumerate(values) if type(value) is Unusable]
-        if attribute.kind == "string":
-            converted = Converted(objects([read_text(value, missing) for value in values]), bad)
-        elif not bad:
-            return Converted(cells.indexes)
-        else:
-            converted = Converted(np.zeros(len(values), bool), bad)
+        converted = Converted(objects([read_text(value, missing) for value in values]), bad)
     return converted._replace(why=lambda i: _why(attribute, values[i])).for_rows(cells.indexes)
 
 
-def _numbers(attribute: "Attribute", values: list[Any], missing: frozenset[str]) -> Converted:
+def _numbers(attribute: Attribute, values: list[Any], missing: frozenset[str]) -> Converted:
     floats, bad = [np.nan] * len(values), []
     for index, value in enumerate(values):
         try:
@@ -156,7 +125,7 @@ def _numbers(attribute: "Attribute", values: list[Any], missing: frozenset[str])
     return Converted(np.array(floats, np.float64), bad)
 
 
-def _number(attribute: "Attribute", value: PlainValue, missing: frozenset[str]) -> float:
+def _number(attribute: Attribute, value: PlainValue, missing: frozenset[str]) -> float:
     if isinstance(value, datetime | Unusable):
         raise ValueError(value)
     if not isinstance(value, str):
@@ -169,8 +138,8 @@ def _number(attribute: "Attribute", value: PlainValue, missing: frozenset[str]) 
             return numbers.to_number(text)
         except ValueError:
             pass
-    if text.lower() in _FLAGS:
-        return _FLAGS[text.lower()]
+    if text.lower() in FLAGS:
+        return FLAGS[text.lower()]
     number, unit = numbers.split_unit(text)
     if unit not in (None, attribute.unit):
         raise ValueError(text)
@@ -184,7 +153,7 @@ def _as_float(number: float) -> float:
         return np.inf if number > 0 else -np.inf
 
 
-def _date(attribute: "Attribute", value: PlainValue, missing: frozenset[str]) -> float:
+def _date(attribute: Attribute, value: PlainValue, missing: frozenset[str]) -> float:
     """Do as `_dates` for one value. The usual forms avoid the overhead of arrays."""
     is_usual = attribute.date_format in (None, DAY_FIRST, MONTH_FIRST)
     if isinstance(value, str) and is_usual and _STRICT_ISO.fullmatch(value):
@@ -197,10 +166,11 @@ def _date(attribute: "Attribute", value: PlainValue, missing: frozenset[str]) ->
     return float(dates.values[0])
 
 
-def _dates(attribute: "Attribute", values: Sequence[Any], missing: frozenset[str]) -> Converted:
+def _dates(attribute: Attribute, values: Sequence[Any], missing: frozenset[str]) -> Converted:
     """Read dates and their texts. A number counts milliseconds since 1970, as in storage."""
     texts = [value.strip() if isinstance(value, str) else "" for value in values]
-    texts = ["" if text in missing else text for text in texts]
+    if not missing <= numbers.NO_NUMBER:
+        texts = ["" if text in missing else text for text in texts]
     day_first, month_first = read_both_orders(texts, attribute.date_format)
     moments = {DAY_FIRST: day_first, MONTH_FIRST: month_first}.get(attribute.date_format or "")
     if moments is None:
@@ -217,12 +187,11 @@ def _dates(attribute: "Attribute", values: Sequence[Any], missing: frozenset[str
     return Converted(moments, bad)
 
 
-def _why(attribute: "Attribute", value: PlainValue) -> str:
+def _why(attribute: Attribute, value: PlainValue) -> str:
     """Say what is wrong with a bad value, and what to do."""
     text = label_text(value).strip()
     if isinstance(value, Unusable):
-        cure = "Convert it to a number, text or a date, or name the column in ignore= (--ignore)."
-        return f"is {shown(text)}, which is not a single value. {cure}"
+        return f"is {shown(text)}, {NOT_SINGLE}"
     number, unit = numbers.split_unit(text)
     if attribute.kind == "date":
         day_first, month_first = read_both_orders([text])

@@ -126,9 +126,8 @@ def read_both_orders(texts: Sequence[str], pattern: str | None = None) -> Floats
             forms.insert(0, (java_pattern(pattern), [0, 1]))
     for form, orders in forms:
         if len(unread := np.flatnonzero(np.isnan(moments[orders[0]]))):
-            moments[np.array(orders)[:, None], unread] = read_dates(
-                [texts[i] for i in unread.tolist()], form
-            )
+            rest = texts if len(unread) == len(texts) else [texts[i] for i in unread.tolist()]
+            moments[np.array(orders)[:, None], unread] = read_dates(rest, form)
     return moments
 
 

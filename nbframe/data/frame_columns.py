@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from nbframe.arrays import is_sparse
 from nbframe.data.columns import (
     Cells,
     Column,
@@ -31,7 +32,7 @@ def is_frame(data: Any) -> bool:
 def frame_columns(frame: Any, skips: Callable[[str], bool]) -> Iterator[tuple[str, Column]]:
     """Yield each column with its name. One that the caller `skips` is not looked at."""
     if not is_frame(frame):
-        raise refusal(frame, "a pandas, polars or Arrow table")
+        raise _refusal(frame, "a pandas, polars or Arrow table")
     is_pandas = hasattr(type(frame), "iloc")
     if is_pandas:
         arrays = [(str(name), series) for name, series in frame.items()]
@@ -46,6 +47,17 @@ def frame_columns(frame: Any, skips: Callable[[str], bool]) -> Iterator[tuple[st
             yield name, missing_column(len(frame))
         else:
             yield from (_pandas_columns if is_pandas else _arrow_columns)(name, array)
+
+
+def listed_rows(data: Any) -> list[Any]:
+    """List the rows of an iterable, or raise `DataError` if it would not give rows."""
+    is_lazy = any(hasattr(type(data), name) for name in ("collect", "compute", "read_all", "iloc"))
+    is_other = isinstance(data, str | bytes | Mapping | np.ndarray) or is_sparse(data)
+    if is_frame(data):
+        raise DataError("expected a list of dicts, not a data frame. Use Instances.from_frame.")
+    if is_lazy or is_other or not isinstance(data, Iterable):
+        raise _refusal(data, "a table or a list of dicts")
+    return list(data)
 
 
 def row_columns(rows: Iterable[Any]) -> dict[str, Column]:
@@ -93,7 +105,7 @@ def _scattered(cells: dict[int, Any], rows: int) -> Column:
     return column._replace(indexes=full) if isinstance(column, Cells) else full
 
 
-def refusal(data: Any, expected: str) -> DataError:
+def _refusal(data: Any, expected: str) -> DataError:
     """Make the error for something that is not a table, with the way to turn it into one."""
     kind = type(data)
     if hasattr(kind, "collect"):
@@ -154,5 +166,5 @@ def _arrow_columns(name: str, array: Any) -> Iterator[tuple[str, Column]]:
         kind = array.dtype if hasattr(array, "dtype") else array.type
         raise DataError(
             f"column {shown(name)} holds values of the type {kind}, which cannot be read. Cast it "
-            "to Float64 or to text, drop it, or name it in ignore=."
+            "to Float64 or to text, or drop it."
         ) from None

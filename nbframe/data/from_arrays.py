@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 
 from nbframe.arrays import Array, Floats, Sparse, is_sparse, row_blocks
-from nbframe.data.attribute import Attribute
-from nbframe.data.columns import as_cells, column_of
-from nbframe.data.conversion import MISSING_MARKS
-from nbframe.data.header import Header, as_list
-from nbframe.data.in_memory import read_columns
+from nbframe.data.attribute import Attribute, numeric_attributes
+from nbframe.data.columns import Cells, as_cells, column_of
+from nbframe.data.header import Header, as_list, dense_storage
+from nbframe.data.in_memory import check_weights, read_columns
 from nbframe.data.kinds import check_class, tally
 from nbframe.data.labels import LabelEncoder, by_value
 from nbframe.data.options import Container, ReadOptions
-from nbframe.data.values import Unusable, is_missing, label_text, plain_value
+from nbframe.data.values import MISSING_MARKS, Unusable, is_missing, label_text, plain_value
 from nbframe.errors import DataError, shown, warn
 
 # Like delimited text, a matrix of text cannot hold numbers in any other way.
@@ -30,14 +29,14 @@ def read_arrays(
     if matrix.ndim != 2:
         raise DataError(f"X must be rows by attributes, but its shape is {matrix.shape}.")
     rows, width = matrix.shape
-    plain, class_name = numbered_header(width), "class"
+    plain, class_name = None, "class"
     if names is not None:
         names = [str(name) for name in names]
         if len(names) not in (width, width + (y is not None)):
             raise DataError(f"X has {width} columns, but names has {len(names)} names.")
-        plain = Header("arrays", map(Attribute, names[:width]), None)
+        plain = Header("arrays", numeric_attributes(names[:width]), None)
         class_name = names[width] if len(names) > width else class_name
-    positions = sorted({plain.position(key) for key in as_list(nominal)})
+    positions = sorted({(plain or numbered_header(width)).position(k) for k in as_list(nominal)})
     labels: dict[int, list[str]] = {}
     columns: dict[int, Array] = {}
     if is_sparse(matrix):
@@ -48,19 +47,16 @@ def read_arrays(
     else:
         options = ReadOptions(None, nominal=positions)
         container = Container("arrays") if matrix.dtype == object else _TEXT_MATRIX
-        plain, values = read_columns(
-            plain.names, list(map(column_of, matrix.T)), options, container
-        )
-        matrix, columns = np.zeros((rows, width), order="F"), dict(enumerate(values))
-        for j in plain.positions_of("numeric") + plain.positions_of("date"):
-            matrix[:, j] = columns.pop(j)
+        given = (plain or numbered_header(width)).names
+        plain, values = read_columns(given, list(map(column_of, matrix.T)), options, container)
+        matrix, columns = dense_storage(plain, values, rows)
     classes = None
     if y is not None:
         classes, columns[width] = _classes(class_name, _one_per_row("y", _as_array(y), rows))
-    if plain is numbered_header(width):
+    if plain is None:
         frozen = tuple((j, tuple(each)) for j, each in labels.items())
         return _numbered(width, frozen, classes), matrix, columns
-    return _labelled(plain, labels.items(), classes), matrix, columns
+    return _labelled(plain.attributes, labels.items(), classes), matrix, columns
 
 
 def _classes(name: str, y: Array) -> tuple[Attribute, Array]:
@@ -70,12 +66,22 @@ def _classes(name: str, y: Array) -> tuple[Attribute, Array]:
     cells = as_cells(column_of(y))
     if any(isinstance(value, float) and value % 1 for value in cells.values):
         check_class([name], 0, tally(cells, MISSING_MARKS), chosen=True)
-    for value in cells.values:
+    attribute, codes, warnings = _class_labels(name, cells.declared, *cells.values)
+    for message in warnings:
+        warn(message)
+    return attribute, codes.take(cells.indexes)
+
+
+@lru_cache(maxsize=64, typed=True)
+def _class_labels(name: str, declared: bool, *values: Any) -> tuple[Attribute, Array, list[str]]:
+    """Return the class, each value's index, and any warnings. Small batches repeat the values."""
+    for value in values:
         if isinstance(value, Unusable):
             raise DataError(f"y holds {shown(value)}, which is not a single value.")
-    encoder = LabelEncoder(Attribute(name, "nominal"), MISSING_MARKS, warn)
-    codes = encoder.encode(cells, sort=True)
-    return encoder.attribute, codes
+    warnings: list[str] = []
+    encoder = LabelEncoder(Attribute(name, "nominal"), MISSING_MARKS, warnings.append)
+    codes = encoder.encode(Cells(list(values), np.arange(len(values)), declared), sort=True)
+    return encoder.attribute, codes, warnings
 
 
 @lru_cache(maxsize=4)
@@ -83,22 +89,29 @@ def _numbered(
     width: int, labels: tuple[tuple[int, tuple[str, ...]], ...], classes: Attribute | None
 ) -> Header:
     """Batches of one data set share a header, which for wide data costs more than their rows."""
-    return _labelled(numbered_header(width), labels, classes)
+    return _labelled(_numbered_attributes(width), labels, classes)
 
 
 def _labelled(
-    plain: Header, labels: Iterable[tuple[int, Sequence[str]]], classes: Attribute | None
+    plain: Iterable[Attribute],
+    labels: Iterable[tuple[int, Sequence[str]]],
+    classes: Attribute | None,
 ) -> Header:
-    attributes = list(plain.attributes)
+    attributes = list(plain)
     for j, names in labels:
         attributes[j] = Attribute(attributes[j].name, "nominal", names)
-    return Header("arrays", [*attributes, classes] if classes else attributes, classes)
+    return Header("arrays", [*attributes, classes] if classes else attributes, classes and -1)
 
 
 @lru_cache(maxsize=2)
 def numbered_header(width: int) -> Header:
     """Return the header of a matrix of numbers."""
-    return Header("arrays", [Attribute(f"x{j}") for j in range(width)], None)
+    return Header("arrays", _numbered_attributes(width), None)
+
+
+@lru_cache(maxsize=2)
+def _numbered_attributes(width: int) -> list[Attribute]:
+    return numeric_attributes([f"x{j}" for j in range(width)])
 
 
 def checked_weights(weights: Any, rows: int) -> Floats:
@@ -108,10 +121,7 @@ def checked_weights(weights: Any, rows: int) -> Floats:
     except (TypeError, ValueError) as error:
         raise DataError(f"weights must be numbers: {error}") from None
     checked = _one_per_row("weights", checked, rows)
-    for row in np.flatnonzero(~(np.isfinite(checked) & (checked >= 0)))[:1]:
-        raise DataError(
-            f"row {row}: the weight is {checked[row]}, but must be a number, 0 or more."
-        )
+    check_weights(checked)
     return checked
 
 
@@ -159,7 +169,9 @@ def _one_per_row(name: str, values: Array, rows: int) -> Array:
 
 def _columns(matrix: Array, positions: list[int]) -> Array:
     """Gather columns, as bytes where that loses nothing, which makes later passes cheap."""
-    if not positions or matrix.dtype.kind not in "iuf":
+    if not positions:
+        return matrix[:0]
+    if matrix.dtype.kind == "b":
         return matrix[:, positions].T
     chosen = slice(None) if len(positions) == matrix.shape[1] else positions
     gathered = np.empty((len(positions), len(matrix)), np.uint8)

@@ -1,7 +1,7 @@
 """The description of a table."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from numbers import Integral
 from typing import Any
@@ -9,9 +9,10 @@ from typing import Any
 import attrs
 import numpy as np
 
-from nbframe.arrays import Indexes
-from nbframe.data.attribute import KINDS, Attribute, Kind
+from nbframe.arrays import Array, Floats, Indexes
+from nbframe.data.attribute import KINDS, Attribute
 from nbframe.data.columns import flatten
+from nbframe.data.values import Kind, read_label
 from nbframe.errors import ClassChoiceError, DataError, listed, shown, suggestion
 
 
@@ -42,7 +43,13 @@ class Header:
         class_attribute: Attribute | str | int | None = -1,
     ) -> None:
         self.__attrs_init__(relation, tuple(attributes), None)
-        if len(self.positions) < len(self.attributes):
+        try:
+            distinct = set(self.names)
+        except AttributeError:
+            raise DataError(
+                "a header is made of Attribute objects, such as Attribute('age', 'numeric')."
+            ) from None
+        if len(distinct) < len(self.attributes):
             twice = Counter(self.names).most_common(1)[0][0]
             raise DataError(f"two attributes are named {shown(twice)}. Rename one of them.")
         if class_attribute is not None:
@@ -64,8 +71,6 @@ class Header:
         `nominal` and `string` list attributes whose kind is not to be guessed. Raises `DataError`
         if any other attribute is None, since its kind is then unknown.
         """
-        from nbframe.data.conversion import read_label
-
         values = flatten(example)
         header = cls("example", map(Attribute, values), class_attribute)
         declared: dict[int | None, Kind] = dict.fromkeys(
@@ -86,7 +91,7 @@ class Header:
     @cached_property
     def names(self) -> tuple[str, ...]:
         """The attributes' names, in order."""
-        return tuple(attribute.name for attribute in self.attributes)
+        return tuple([attribute.name for attribute in self.attributes])
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -96,7 +101,8 @@ class Header:
     @cached_property
     def kinds(self) -> Indexes:
         """Each attribute's kind, as its index in `KINDS`, for work on very wide data."""
-        return np.array([KINDS.index(attribute.kind) for attribute in self.attributes], np.intp)
+        codes = {kind: index for index, kind in enumerate(KINDS)}
+        return np.array([codes[attribute.kind] for attribute in self.attributes], np.intp)
 
     def positions_of(self, kind: Kind) -> list[int]:
         """List the positions of the attributes of one kind."""
@@ -129,3 +135,26 @@ class Header:
         """Return a header with other attributes at the given positions."""
         attributes = [changed.get(i, attribute) for i, attribute in enumerate(self.attributes)]
         return Header(self.relation, attributes, self.class_index)
+
+
+def shared_class(header: Header, model: Header) -> str | None:
+    """Return the name of a model's class, or None if the data's `header` lacks it."""
+    wanted = model.class_attribute
+    return wanted.name if wanted and wanted.name in header.positions else None
+
+
+def dense_storage(
+    header: Header, columns: Sequence[Array], rows: int, matrix: Floats | None = None
+) -> tuple[Floats, dict[int, Array]]:
+    """Put numbers and dates into a matrix, and return it with the other columns.
+
+    The `matrix` given is used if it has the right shape. What is already in it is not copied.
+    """
+    inside = [j for j, a in enumerate(header.attributes) if a.kind in ("numeric", "date")]
+    shape = rows, max(inside, default=-1) + 1
+    if matrix is None or matrix.shape != shape:
+        matrix = np.zeros(shape, order="F")
+    beside = dict(enumerate(columns))
+    for j in inside:
+        matrix[:, j] = beside.pop(j)
+    return matrix, beside

@@ -1,26 +1,32 @@
 """Read a frame, dicts or other columns that are in memory, as a header and stored values."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
-from nbframe.arrays import Array
+import numpy as np
+
+from nbframe.arrays import Array, Floats
 from nbframe.data.columns import Column, missing_column
-from nbframe.data.frame_columns import frame_columns, row_columns
-from nbframe.data.header import Header
+from nbframe.data.frame_columns import frame_columns, listed_rows, row_columns
+from nbframe.data.header import Header, dense_storage
+from nbframe.data.instance import Instance
 from nbframe.data.names import absent_names, match_names, name_key
 from nbframe.data.options import Container, ReadOptions
 from nbframe.data.table_reader import TableReader
 from nbframe.errors import DataError, RowError
 
+#: The arguments of `Instances`: header, matrix, further columns and weights.
+Stored: TypeAlias = tuple[Header, Floats, dict[int, Array], Floats | None]
 
-def read_frame(frame: Any, options: ReadOptions) -> tuple[Header, list[Array]]:
+
+def read_frame(frame: Any, options: ReadOptions) -> Stored:
     """Read a pandas, polars or Arrow table. Columns that a model does not use are left out."""
     header = None if options.new_attributes else options.header
     known = header.names if header else ()
     # A struct is wanted if any of its fields is.
     wanted = {name_key(part) for name in known for part in (name, name.split(".")[0])}
     asked = [options.class_attribute, *options.nominal, *options.string]
-    by_position = any(isinstance(key, int) for key in asked[options.class_attribute == -1 :])
+    by_position = options.has_positions
 
     def skips(name: str) -> bool:
         if name in options.ignore:
@@ -31,19 +37,32 @@ def read_frame(frame: Any, options: ReadOptions) -> tuple[Header, list[Array]]:
 
     pairs = list(frame_columns(frame, skips))
     names, columns = [name for name, _ in pairs], [column for _, column in pairs]
-    return read_columns(names, columns, options, Container("frame"))
+    found, values = read_columns(names, columns, options, Container("frame"))
+    return found, *dense_storage(found, values, len(frame)), None
 
 
-def read_rows(
-    rows: Sequence[Mapping[str, Any]], options: ReadOptions
-) -> tuple[Header, list[Array]]:
+def read_rows(data: Any, options: ReadOptions) -> Stored:
     """Read mappings. An attribute that a row lacks is missing there."""
+    rows, header = listed_rows(data), options.header
     columns = row_columns(rows)
-    if not columns and not options.header:
+    if not columns and not header:
         raise DataError("there are no rows with values, so the attributes are unknown.")
-    for name in absent_names(match_names(list(columns), options.header), options.header):
-        columns[name] = missing_column(len(rows))
-    return read_columns(list(columns), list(columns.values()), options, Container("rows"))
+    columns = dict(zip(match_names(list(columns), header), columns.values(), strict=True))
+    absent = header.names if header and not rows else absent_names(list(columns), header)
+    columns |= dict.fromkeys(absent, missing_column(len(rows)))
+    if header and not options.has_positions:
+        columns = {name: columns[name] for name in header.names if name in columns} | columns
+    found, values = read_columns(list(columns), list(columns.values()), options, Container("rows"))
+    weights = np.array([row.weight if isinstance(row, Instance) else 1 for row in rows], float)
+    check_weights(weights)
+    return found, *dense_storage(found, values, len(rows)), weights
+
+
+def check_weights(weights: Floats) -> None:
+    """Raise `RowError` for a weight that is negative, infinite or NaN."""
+    for row in np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))[:1].tolist():
+        problem = f"the weight is {weights[row]}, but must be a number, 0 or more"
+        raise RowError(f"row {row}: {problem}.", row)
 
 
 def read_columns(

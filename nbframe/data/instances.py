@@ -11,9 +11,8 @@ import numpy as np
 from nbframe.arrays import Array, Floats, Indexes, Sparse, is_sparse, row_blocks
 from nbframe.data.attribute import Attribute
 from nbframe.data.columns import recode as recode
-from nbframe.data.header import Header
+from nbframe.data.header import Header, dense_storage
 from nbframe.data.instance import Instance
-from nbframe.data.options import ReadOptions
 from nbframe.data.values import find_label, label_text
 from nbframe.errors import DataError, shown, suggestion
 
@@ -99,9 +98,9 @@ class Instances:
         The class is nominal whatever its type. Raises `DataError` for a bad value.
         """
         from nbframe.data.in_memory import read_frame
+        from nbframe.data.options import ReadOptions
 
-        options = ReadOptions(class_attribute, header, (), nominal, string)
-        return dense_table(*read_frame(frame, options), len(frame))
+        return cls(*read_frame(frame, ReadOptions(class_attribute, header, (), nominal, string)))
 
     @classmethod
     def from_rows(
@@ -114,13 +113,44 @@ class Instances:
     ) -> "Instances":
         """Read dicts as `from_frame` reads a table. A key that a row lacks is a missing value.
 
+        With `header`, the attributes are in its order. An `Instance` keeps its weight.
+
         >>> Instances.from_rows([{"user": {"age": 31}, "k": "p"}, {"k": "q"}])[1]
         {'user.age': None, 'k': 'q'}
         """
         from nbframe.data.in_memory import read_rows
+        from nbframe.data.options import ReadOptions
 
-        options, rows = ReadOptions(class_attribute, header, (), nominal, string), list(rows)
-        return dense_table(*read_rows(rows, options), len(rows), weights_of(rows))
+        return cls(*read_rows(rows, ReadOptions(class_attribute, header, (), nominal, string)))
+
+    @classmethod
+    def from_liac(cls, document: Any, class_attribute: str | int | None = -1) -> "Instances":
+        """Take the dict that liac-arff's `arff.load` returns, or scipy's `loadarff` result.
+
+        Every `return_type` is read, and sparse rows stay sparse. In a nominal attribute, a number
+        is a label's index, as with `encode_nominal=True`. `class_attribute` is a name, a position
+        or None. Raises `DataError` for an unknown type, an undeclared label or a bad row.
+
+        >>> attributes = [("x", "REAL"), ("k", ["p", "q"])]
+        >>> Instances.from_liac({"attributes": attributes, "data": [[1.5, "q"]]})[0]
+        {'x': 1.5, 'k': 'q'}
+        """
+        from nbframe.data.liac import read_document
+
+        return cls(*read_document(document, class_attribute))
+
+    def to_liac(self) -> dict[str, Any]:
+        """Return the dict that liac-arff's `arff.dump` takes. Sparse rows become dicts.
+
+        Dates become ISO text, since liac-arff has no date type. Raises `DataError` for weighted
+        rows and bags.
+        """
+        from nbframe.data.liac import write_document
+
+        check_plain(self, "liac-arff")
+        apart = self.columns if self.is_sparse else range(len(self.header.attributes))
+        matrix = self.matrix if self.is_sparse else None
+        return write_document(self.header, matrix, {j: self.column(j) for j in apart})
 
     def to_frame(self) -> Any:
         """Return the values as a pandas data frame, with nominal attributes as categories."""
@@ -324,9 +354,16 @@ class Instances:
         return Instances(header, self.matrix, columns, self.weights, self.origin)
 
 
-def weights_of(rows: Sequence[Mapping[str, Any]]) -> Floats:
-    """Return the weight of each `Instance`, and 1 for any other row."""
-    return np.array([row.weight if isinstance(row, Instance) else 1 for row in rows], np.float64)
+def check_plain(data: Instances, form: str) -> None:
+    """Raise `DataError` if the data has bags or weighted rows, which the format cannot hold."""
+    for j in data.header.positions_of("relational")[:1]:
+        name = shown(data.header.names[j])
+        raise DataError(f"{form} cannot hold the bags of {name}. Save as ARFF.")
+    for row in np.flatnonzero(data.weights != 1)[:1].tolist():
+        raise DataError(
+            f"{data.place(row)}: the row's weight is {data.weights[row]:g}, and {form} "
+            "has no place for weights. Save as ARFF."
+        )
 
 
 def dense_table(
@@ -335,17 +372,6 @@ def dense_table(
     rows: int,
     weights: Floats | None = None,
     origin: Origin | None = None,
-    matrix: Floats | None = None,
 ) -> Instances:
-    """Put numbers and dates into a matrix, with the other columns beside it.
-
-    The `matrix` given is used if it has the right shape. What is already in it is not copied.
-    """
-    inside = [j for j, a in enumerate(header.attributes) if a.kind in ("numeric", "date")]
-    shape = rows, max(inside, default=-1) + 1
-    if matrix is None or matrix.shape != shape:
-        matrix = np.zeros(shape, order="F")
-    beside = dict(enumerate(columns))
-    for j in inside:
-        matrix[:, j] = beside.pop(j)
-    return Instances(header, matrix, beside, weights, origin)
+    """Make a table of stored columns, with its numbers and dates in one matrix."""
+    return Instances(header, *dense_storage(header, columns, rows), weights, origin)

@@ -3,19 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-import attrs
 import numpy as np
 
 from nbframe.data import numbers
 from nbframe.data.columns import Cells, Column, as_cells
 from nbframe.data.dates import date_order, read_both_orders
-from nbframe.data.values import LARGEST_EXACT, is_prose, label_text
+from nbframe.data.values import LARGEST_EXACT, Kind, is_prose, label_text
 from nbframe.errors import ClassChoiceError, shown
-
-if TYPE_CHECKING:
-    from nbframe.data.attribute import Attribute, Kind
 
 #: The first rows decide a column's kind, so that a stream and a table agree.
 SAMPLE_ROWS = 1000
@@ -24,61 +20,63 @@ _DIGIT = re.compile("[0-9]")
 _INTEGER = re.compile(r"-?[0-9]+")
 
 
-def decide(
-    blank: "Attribute", column: Column, missing: frozenset[str], typed: bool, rows: int | None
-) -> "Attribute":
-    """Give an attribute the kind and style of a column, by its first `rows` rows or by all.
+class Style(NamedTuple):
+    """A column's kind, and how it writes its values. The fields are those of `Attribute`."""
+
+    kind: Kind
+    date_format: str | None = None
+    decimal_mark: str | None = None
+    unit: str | None = None
+
+
+def decide(column: Column, missing: frozenset[str], typed: bool, rows: int | None) -> Style:
+    """Find the kind and style of a column, by its first `rows` rows or by all.
 
     In a `typed` container, which could have held numbers, text of whole numbers stays labels.
     """
     if not isinstance(column, Cells):
         if column.dtype.kind == "M":
-            return attrs.evolve(blank, kind="date")
+            return Style("date")
         has_fractions = (np.floor(column[:rows]) < column[:rows]).any()
-        return attrs.evolve(blank, decimal_mark="." if has_fractions else None)
+        return Style("numeric", decimal_mark="." if has_fractions else None)
     if column.declared or (typed and _is_integers_as_text(column.values)):
-        return attrs.evolve(blank, kind="nominal")
+        return Style("nominal")
     counts = tally(column, missing, rows)
     if _are_codes(counts):
-        return attrs.evolve(blank, kind="nominal")
+        return Style("nominal")
     if numbers.plain_numbers(counts) is not None:
-        return attrs.evolve(blank, decimal_mark=numbers.proven_mark(counts))
-    attribute = attrs.evolve(blank, kind=_kind(counts))
-    if attribute.kind == "numeric":
-        attribute = attrs.evolve(attribute, unit=_unit(counts))
-    return with_style(attribute, counts)
+        return Style("numeric", decimal_mark=numbers.proven_mark(counts))
+    kind = _kind(counts)
+    return proven_style(Style(kind, unit=_unit(counts) if kind == "numeric" else None), counts)
 
 
-def with_style(attribute: "Attribute", texts: Collection[str]) -> "Attribute":
+def proven_style(style: Style, texts: Collection[str]) -> Style:
     """Set the decimal mark or date order that these texts prove. What they leave open stays."""
-    if attribute.kind == "date":
-        order = date_order(list(texts), attribute.date_format)
-        return attrs.evolve(attribute, date_format=order)
-    if attribute.kind != "numeric":
-        return attribute
-    mark, unit = numbers.proven_mark(texts) or attribute.decimal_mark, attribute.unit
+    if style.kind == "date":
+        return style._replace(date_format=date_order(list(texts), style.date_format))
+    if style.kind != "numeric":
+        return style
+    mark, unit = numbers.proven_mark(texts) or style.decimal_mark, style.unit
     # A currency sign leaves a number as it is. Any other unit may be on another scale.
     if not unit and (found := _unit(Counter(texts))) and numbers.is_currency(found):
         unit = found
     if not mark and unit and unit[-1] in "$£¥":  # Those who use these signs write $1,200.
         mark = "."
-    if (mark, unit) == (attribute.decimal_mark, attribute.unit):
-        return attribute
-    return attrs.evolve(attribute, decimal_mark=mark, unit=unit)
+    return style._replace(decimal_mark=mark, unit=unit)
 
 
 def tally(column: Column, missing: frozenset[str], rows: int | None = SAMPLE_ROWS) -> Counter[str]:
     """Count the values in the first rows that say something about the kind, as text."""
     cells = column if isinstance(column, Cells) else as_cells(column[:rows])
-    indexes = cells.indexes[:rows].tolist()
-    values = cells.values[: max(indexes, default=0) + 1]
+    indexes = cells.indexes[:rows]
+    values = cells.values[: int(indexes.max(initial=0)) + 1]
     try:
         texts = list(map(str.strip, values))
     except TypeError:
         texts = ["" if value is None else label_text(value).strip() for value in values]
-    counts = Counter(map(texts.__getitem__, indexes))
+    counts = Counter(map(texts.__getitem__, indexes.tolist()))
     for mark in missing | numbers.NO_NUMBER:
-        del counts[mark]
+        counts.pop(mark, None)
     return counts
 
 
@@ -88,7 +86,7 @@ def _is_integers_as_text(values: list[object]) -> bool:
     )
 
 
-def _kind(counts: Counter[str]) -> "Kind":
+def _kind(counts: Counter[str]) -> Kind:
     """Choose a kind. A column that is meant as numbers or dates is so despite stray words.
 
     Those then fail as cells, with their place, instead of turning each number into a label.

@@ -1,13 +1,14 @@
 """Give each label of a column its index, as the labels arrive."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import Any
 
 from nbframe.arrays import Array
 from nbframe.data.attribute import Attribute
 from nbframe.data.columns import Cells, label_codes
-from nbframe.data.conversion import WHOLE_NUMBER, read_label
+from nbframe.data.values import FLAGS, WHOLE_NUMBER, normalized, read_label
 from nbframe.errors import shown
 
 _SPELLINGS_COMPARED = 1000
@@ -25,28 +26,47 @@ class LabelEncoder:
         self.attribute, self._missing, self._warn = attribute, missing, warn
         self._indexes = dict(attribute.indexes)
         self._spellings = {plain_spelling(x): x for x in attribute.labels[:_SPELLINGS_COMPARED]}
+        self._may_respell = _has_other_spellings(attribute.labels)
 
     def encode(self, cells: Cells, sort: bool) -> Array:
         """Return each row's index. New labels are added as they first appear, or sorted."""
-        indexes, new = self._indexes, list[str]()
+        indexes, count = self._indexes, len(self._indexes)
+        sort = sort and not cells.declared
+        texts = [value for value in cells.values if value is not None]
+        if are_labels := self._are_labels(texts):  # Much faster, which matters for IDs.
+            for text in sorted(texts) if sort else texts:
+                indexes.setdefault(text, len(indexes))
+            codes = list(map(indexes.get, cells.values))
+        else:
+            codes = self._read_each(cells, sort)
+        if new := list(islice(reversed(indexes), len(indexes) - count))[::-1]:
+            self._may_respell |= not are_labels and _has_other_spellings(new)
+            self.attribute = self.attribute.with_new_labels(new)
+        if not cells.declared:
+            for label in new[: max(_SPELLINGS_COMPARED - count, 0)]:
+                self._compare_spelling(label)
+        return label_codes(codes).take(cells.indexes)
+
+    def _are_labels(self, texts: list[Any]) -> bool:
+        """Tell whether `read_label` is sure to return each of these values as it is."""
+        if self._may_respell or set(map(type, texts)) != {str} or _has_other_spellings(texts):
+            return False
+        joined = "\n".join(texts)
+        is_clean = normalized(joined) == joined and list(map(str.strip, texts)) == texts
+        return is_clean and self._missing.isdisjoint(texts)
+
+    def _read_each(self, cells: Cells, sort: bool) -> list[int | None]:
+        indexes, values = self._indexes, cells.values
         # Declared labels are all distinct, however alike. Later ones may match earlier ones.
         known = dict(indexes) if cells.declared else indexes
-        values, order = cells.values, list(range(len(cells.values)))
-        if sort and not cells.declared:
+        order = list(range(len(values)))
+        if sort:
             order.sort(key=lambda i: by_value(values[i]))
         codes: list[int | None] = [None] * len(values)
         for i in order:
-            if (label := read_label(known, values[i], self._missing)) is None:
-                continue
-            if label not in indexes:
-                indexes[label] = len(indexes)
-                new.append(label)
-                if not cells.declared and len(indexes) < _SPELLINGS_COMPARED:
-                    self._compare_spelling(label)
-            codes[i] = indexes[label]
-        if new:
-            self.attribute = self.attribute.with_new_labels(new)
-        return label_codes(codes).take(cells.indexes)
+            if (label := read_label(known, values[i], self._missing)) is not None:
+                codes[i] = indexes.setdefault(label, len(indexes))
+        return codes
 
     def _compare_spelling(self, label: str) -> None:
         other = self._spellings.setdefault(plain_spelling(label), label)
@@ -57,6 +77,12 @@ class LabelEncoder:
                 "the data or merge them with relabel."
             )
             self._warn = None
+
+
+def _has_other_spellings(labels: Sequence[str]) -> bool:
+    """Tell whether any label may be such as `1.0` or `TRUE`, which other texts can also mean."""
+    joined = "\n".join(["", *labels, ""]).lower()
+    return ".0" in joined or ",0" in joined or any(f"\n{flag}\n" in joined for flag in FLAGS)
 
 
 def by_value(value: Any) -> tuple[int, Any]:

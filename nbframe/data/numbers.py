@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 
 import numpy as np
 
@@ -13,32 +14,34 @@ NO_NUMBER = frozenset(["", "?", "NA", "N/A", "#N/A", "na", "n/a", "NaN", "nan", 
 #: The decimal mark of numbers that use both the point and the comma as one.
 MIXED = "mixed"
 
-_DETAILED_NAN = re.compile(r"[-+]?nan\(\w*\)", re.IGNORECASE)
+# The patterns are compiled at their first use, which most programs never reach.
+_DETAILED_NAN = r"(?i)[-+]?nan\(\w*\)"
 _SIGN, _EXPONENT = "[-+\u2212]?", r"(?:[eE][-+]?\d+)?"
 _SPACES = " '\u00a0\u202f\u2019"
-_WITH = {
-    mark: re.compile(
-        rf"{_SIGN}(?:[1-9]\d{{0,2}}(?:[{other}{_SPACES}]\d{{3}})+|\d*)(?:[{mark}]\d+)?{_EXPONENT}",
-        re.ASCII,
-    )
-    for mark, other in (".,", ",.")
-}
 _TO_PLAIN = {
     mark: str.maketrans({"\u2212": "-", mark: ".", **dict.fromkeys(other + _SPACES)})
     for mark, other in (".,", ",.")
 }
-_EITHER = re.compile(rf"{_SIGN}[1-9]\d{{0,2}}[.,]\d{{3}}")
-_CURRENCY = "[A-Z]{0,2}[$£¥\u20a0-\u20c0]"
+_EITHER = rf"{_SIGN}[1-9]\d{{0,2}}[.,]\d{{3}}"
+_CURRENCY = "(?:[A-Z]{0,2}[$£¥\u20a0-\u20c0]|USD|EUR|GBP|JPY|CHF|CAD|AUD|CNY|INR)"
 # Without a space, only a well-known unit is one: 12A is a seat, and 3rd a rank.
 _UNIT = (
     rf"\s?(?:[%‰]|°[CF]?|{_CURRENCY}|[mck]m|[mk]g|m[ls]|lbs?|oz|ft|[kKMGT]B)"
     r"|\s[^\W\d][\w/]{0,9}"
 )
-# This one is slow to compile, so that waits for its first use.
 _WITH_UNIT = (
     rf"(?P<sign>{_SIGN})(?:(?P<before>{_CURRENCY})\s?)?(?P<open>\()?"
-    rf"(?P<number>{_SIGN}[.,]?[0-9](?:[0-9.,{_SPACES}]{{0,40}}[0-9])?)(?(open)\))(?P<after>{_UNIT})?"
+    rf"(?P<number>{_SIGN}[.,]?[0-9](?:[0-9.,{_SPACES}]{{0,40}}[0-9])?)(?(open)\))"
+    rf"(?P<minus>[-\u2212])?(?P<after>{_UNIT})?"
 )
+
+
+@cache
+def _written_with(mark: str) -> re.Pattern[str]:
+    """Match a number that has this decimal mark, and perhaps the other between thousands."""
+    other = ".,".replace(mark, "")
+    whole = rf"[1-9]\d{{0,2}}(?:[{other}{_SPACES}]\d{{3}})+|\d*"
+    return re.compile(rf"{_SIGN}(?:{whole})(?:[{mark}]\d+)?{_EXPONENT}", re.ASCII)
 
 
 def to_number(text: str) -> float:
@@ -46,7 +49,7 @@ def to_number(text: str) -> float:
     if "_" in text or not text.isascii():
         raise ValueError(text)
     # C writes such things as -nan(ind), which pyarrow reads too.
-    return np.nan if text[-1:] == ")" and _DETAILED_NAN.fullmatch(text) else float(text)
+    return np.nan if text[-1:] == ")" and re.fullmatch(_DETAILED_NAN, text) else float(text)
 
 
 def plain_numbers(texts: Collection[str]) -> Floats | None:
@@ -70,7 +73,9 @@ def read_plain_numbers(texts: Sequence[str | None]) -> tuple[Floats, list[int]]:
 
 
 def split_unit(text: str) -> tuple[str, str | None]:
-    """Separate a number from its currency, percent sign or unit. Brackets mean a minus.
+    """Separate a number from its currency, percent sign or unit.
+
+    Brackets mean a minus, and ledgers may write the minus after the digits.
 
     >>> split_unit("-€4.25"), split_unit("($5.20)"), split_unit("42 mm"), split_unit("7")
     (('-4.25', '€'), ('-5.20', '$'), ('42', 'mm'), ('7', None))
@@ -79,7 +84,7 @@ def split_unit(text: str) -> tuple[str, str | None]:
     match = re.fullmatch(_WITH_UNIT, text[1:-1] if in_brackets else text)
     if not match or (match["before"] and match["after"]):
         return text, None
-    sign = "-" * (in_brackets + bool(match["open"])) + match["sign"]
+    sign = "-" * (in_brackets + bool(match["open"]) + bool(match["minus"])) + match["sign"]
     unit = (match["before"] or match["after"] or "").strip()
     # "1 month" and "2 months" have the same unit.
     return sign + match["number"], (unit.removesuffix("s") if len(unit) > 2 else unit) or None
@@ -92,7 +97,7 @@ def is_currency(unit: str) -> bool:
 
 def is_ambiguous(number: str) -> bool:
     """Tell whether the one mark in a number could be either decimal or between thousands."""
-    return bool(_EITHER.fullmatch(number))
+    return number[-4:-3] in (".", ",") and bool(re.fullmatch(_EITHER, number))
 
 
 def read_number(number: str, mark: str | None) -> float:
@@ -109,7 +114,7 @@ def read_number(number: str, mark: str | None) -> float:
         return to_number(number)
     except ValueError:
         for each in ".,":
-            if _WITH[each].fullmatch(number):
+            if _written_with(each).fullmatch(number):
                 return float(number.translate(_TO_PLAIN[each]))
         raise
 
@@ -130,7 +135,7 @@ def proven_mark(texts: Collection[str]) -> str | None:
         if "." in text or "," in text:
             number, _ = split_unit(text)
             if not is_ambiguous(number):
-                marks.update(mark for mark in ".," if _WITH[mark].fullmatch(number))
+                marks.update(mark for mark in ".," if _written_with(mark).fullmatch(number))
             if marks and not has_commas:
                 break
     return common_mark(marks)

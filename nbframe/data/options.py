@@ -27,6 +27,14 @@ class ReadOptions:
     new_attributes: bool = False
     on_bad_cell: Callable[[DataError], object] | None = None
 
+    @property
+    def has_positions(self) -> bool:
+        """Whether a column is chosen by its position, other than the default class."""
+        chosen = [] if self.class_attribute == -1 else [self.class_attribute]
+        return any(
+            isinstance(key, int) for key in [*chosen, *self.nominal, *self.string, *self.ignore]
+        )
+
 
 class Container(NamedTuple):
     """Where columns come from.

@@ -7,7 +7,7 @@ import numpy as np
 
 from nbframe.arrays import Array
 from nbframe.data import kinds, numbers
-from nbframe.data.attribute import Attribute
+from nbframe.data.attribute import Attribute, numeric_attributes
 from nbframe.data.columns import (
     Cells,
     Column,
@@ -15,14 +15,16 @@ from nbframe.data.columns import (
     Problem,
     as_cells,
     complaint,
+    count_rows,
     objects,
     take,
 )
-from nbframe.data.conversion import convert_column, read_text
-from nbframe.data.header import Header
+from nbframe.data.conversion import convert_column, with_style
+from nbframe.data.header import Header, shared_class
 from nbframe.data.labels import LabelEncoder
 from nbframe.data.names import distinct_names, match_names
 from nbframe.data.options import Container, ReadOptions
+from nbframe.data.values import read_text
 from nbframe.errors import DataError, shown, warn
 
 SECOND_HEADER = (
@@ -49,7 +51,7 @@ class TableReader:
         self.options, self.container, self._model = options, container, options.header
         self.missing = frozenset(str(mark).strip() for mark in ["", *options.missing])
         names = match_names(distinct_names(names, self.warn), self._model)
-        plain = Header("", map(Attribute, names), None)
+        plain = Header("", numeric_attributes(names), None)
         self._nominal = self._named(plain, options.nominal, container.fields_vary)
         self._string = self._named(plain, options.string, container.fields_vary)
         self._ignored = self._named(plain, options.ignore, may_be_absent=True)
@@ -94,7 +96,7 @@ class TableReader:
         problems: dict[int, Problem] = {}
         if not columns:
             return [], problems
-        count = len(columns[0].indexes if isinstance(columns[0], Cells) else columns[0])
+        count = count_rows(columns[0])
         if has_names := self._skips_first_row and count > 0:
             problems[0], self._skips_first_row = lambda: SECOND_HEADER, False
         columns, values = list(columns), []
@@ -118,7 +120,8 @@ class TableReader:
         """Warn if the last row, which is at `place`, seems to sum up the others."""
         if isinstance(first_column, Cells) and len(rows := first_column.indexes[-1000:]):
             last = str(first_column.values[rows[-1]]).strip()
-            if last.lower().rstrip(":") in _TOTALS and rows[-1] not in rows[:-1]:
+            earlier = (str(first_column.values[row]).strip() for row in rows[:-1])
+            if last.lower().rstrip(":") in _TOTALS and last not in earlier:
                 warn(
                     f"{place}: the last row starts with {shown(last)}. If it sums up the others, "
                     "remove it: it is read as data."
@@ -133,8 +136,7 @@ class TableReader:
     def _choose_class(self, plain: Header, sample: Sequence[Column]) -> str | None:
         chosen = self.options.class_attribute
         if self._model and chosen == -1:
-            wanted = self._model.class_attribute
-            return wanted.name if wanted and wanted.name in plain.positions else None
+            return shared_class(plain, self._model)
         if (position := Header("", plain.attributes, chosen).class_index) is None:
             return None
         name, column = plain.names[position], sample[position]
@@ -157,9 +159,9 @@ class TableReader:
             return known if known and known.kind == "nominal" else Attribute(name, "nominal")
         if not known:
             typed = self.container.delimiter is None
-            return kinds.decide(Attribute(name), column, self.missing, typed, rows)
+            return Attribute(name, **kinds.decide(column, self.missing, typed, rows)._asdict())
         if known.kind in ("numeric", "date") and isinstance(column, Cells):
-            return kinds.with_style(known, kinds.tally(column, self.missing, rows))
+            return with_style(known, kinds.tally(column, self.missing, rows))
         return known
 
     def _with_shared_marks(

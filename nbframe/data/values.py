@@ -1,12 +1,12 @@
 """Single Python values: what is missing, how a label is written, dates as numbers."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Mapping
 from datetime import UTC, date, datetime, timedelta
-from decimal import Decimal
 from enum import Enum
 from numbers import Integral, Number, Real
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -14,7 +14,16 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MILLISECOND = timedelta(milliseconds=1)
 #: A float holds every whole number up to this one.
 LARGEST_EXACT = 2**53
+#: The texts that mean a missing value in a column of any kind, unless the caller names others.
+MISSING_MARKS = frozenset(["", "?"])
+FLAGS = {"false": 0.0, "true": 1.0}
+WHOLE_NUMBER = re.compile(r"(-?[0-9]+)(?:\.0+|,00?)?")
+NOT_SINGLE = (
+    "which is not a single value. Convert it to a number, text or a date, remove the column, or "
+    "name it in ignore= (--ignore)."
+)
 
+Kind = Literal["numeric", "nominal", "string", "date", "relational"]
 PlainValue: TypeAlias = str | int | float | datetime | None
 
 
@@ -43,6 +52,7 @@ def plain_value(value: Any) -> PlainValue:
 
     A boolean becomes the text `true` or `false`, and a duration a number of seconds.
 
+    >>> from decimal import Decimal
     >>> [plain_value(v) for v in (True, np.timedelta64(90, "s"), Decimal("1.5"), b"a", np.nan)]
     ['true', 90.0, 1.5, 'a', None]
     """
@@ -55,15 +65,20 @@ def plain_value(value: Any) -> PlainValue:
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
     if isinstance(value, timedelta | np.timedelta64):  # numpy counts its own among the integers.
-        return float(value / np.timedelta64(1, "s"))
+        try:
+            return float(value / np.timedelta64(1, "s"))
+        except TypeError:  # Months and years have no fixed length.
+            return str(value)
     if isinstance(value, date | np.datetime64):
         try:
             return to_datetime(to_milliseconds(value))
         except OverflowError:  # It is outside the years 1 to 9999.
             return str(value)
-    if isinstance(value, Integral) or (isinstance(value, Decimal) and value == value.to_integral()):
+    # A Decimal is told by its method, since importing its module would slow every start.
+    is_decimal = hasattr(type(value), "to_integral")
+    if isinstance(value, Integral) or (is_decimal and value == value.to_integral()):
         return int(value) if abs(float(value)) < 1e300 else float(str(value))
-    if isinstance(value, Real | Decimal):
+    if is_decimal or isinstance(value, Real):
         return float(value)
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
@@ -91,16 +106,46 @@ def label_text(value: Any) -> str:
     return str(value if plain is None else plain)
 
 
-def find_label(indexes: Mapping[str, int], value: Any) -> int | None:
-    """Return the index of the label that a value means, or None if there is none."""
-    text = label_text(value)
-    if text in indexes:
-        return indexes[text]
-    if text.lower() in ("true", "false"):
+def read_text(value: PlainValue, missing: frozenset[str] = MISSING_MARKS) -> str | None:
+    """Return a value as trimmed text, or None if it is missing."""
+    if value is None or type(value) is ExactText:
+        return value and str(value)
+    text = value.strip() if isinstance(value, str) else label_text(value)
+    return None if text in missing else text
+
+
+def read_label(
+    known: Mapping[str, int], value: Any, missing: frozenset[str] = MISSING_MARKS
+) -> str | None:
+    """Return the known label that a value means, or else a new one, or None if it is missing.
+
+    A spreadsheet saves true as TRUE, and pandas saves 1 as 1.0: those stay the same label.
+    """
+    if isinstance(value, str) and value in known and value not in missing - MISSING_MARKS:
+        return str(value)
+    plain = value if type(value) is str else plain_value(value)
+    if (text := read_text(plain, missing)) is None or text in known:
+        return text
+    new = text if type(plain) is ExactText else normalized(text)
+    if whole := WHOLE_NUMBER.fullmatch(text):
+        spellings = [whole[1], f"{whole[1]}.0", f"{whole[1]}.00", f"{whole[1]},0"]
+    elif text.lower() in FLAGS:
         spellings = [text.lower(), text.title(), text.upper()]
+    elif isinstance(plain, str):
+        return new
     else:
-        spellings = [] if isinstance(value, str) else [f"{text}.0", str(value)]
-    return next((indexes[spelling] for spelling in spellings if spelling in indexes), None)
+        spellings = []
+    return next((each for each in [*spellings, str(value)] if each in known), new)
+
+
+def find_label(indexes: Mapping[str, int], value: Any) -> int | None:
+    """Return the index of the label that a value means, or None if there is none.
+
+    Text counts as a declared label here, so `10.0` does not match `10` as it would in a cell.
+    """
+    is_exact = isinstance(value, str) and value.lower() not in FLAGS
+    label = value if is_exact else read_label(indexes, value)
+    return None if label is None else indexes.get(label)
 
 
 def normalized(text: str) -> str:

@@ -12,7 +12,7 @@ from nbframe.data import Instances, Stream
 from nbframe.data.options import ReadOptions
 from nbframe.errors import DataError
 from nbframe.formats.problems import OnBadRow
-from nbframe.formats.source import ENCODING, PACKED_SUFFIXES, PathOrFile, Source
+from nbframe.formats.source import ENCODING, PACKED_SUFFIXES, GrowingFile, PathOrFile, Source
 
 _FORMATS = {
     **{".arff": "arff", ".csv": "csv", ".tsv": "csv", ".parquet": "parquet"},
@@ -21,7 +21,7 @@ _FORMATS = {
 
 
 def stream_data(
-    source: PathOrFile,
+    source: PathOrFile | GrowingFile,
     class_attribute: str | int | None = -1,
     *,
     encoding: str = ENCODING,
@@ -104,9 +104,11 @@ def _reader(form: str, verb: str) -> Any:
 
 def _open(source: Any, encoding: str, whole: bool) -> tuple[str, Any]:
     """Return the format, with a `Source` if it is text, and else the path or file."""
-    source = getattr(sys.stdin, "buffer", sys.stdin) if source == "-" else source
-    if _is_parquet(source):
-        return "parquet", source
+    if isinstance(source, str) and source == "-":
+        source = getattr(sys.stdin, "buffer", sys.stdin)
+    file = source.file if isinstance(source, GrowingFile) else source
+    if _is_parquet(file):  # It can be read only once it is complete.
+        return "parquet", file
     opened = Source(source, encoding, whole)
     seen, opening = [], None
     for block in opened:
@@ -143,7 +145,4 @@ def _is_parquet(source: Any) -> bool:
 def _stream_arff(source: Source, options: ReadOptions) -> Stream:
     from nbframe.formats.arff.reader import open_arff
 
-    if options.header is None or options.class_attribute != -1:
-        return open_arff(source, options.class_attribute, ignore=options.ignore)
-    wanted = options.header.class_attribute
-    return open_arff(source, wanted.name if wanted else None, optional=True, ignore=options.ignore)
+    return open_arff(source, options.class_attribute, options.header, options.ignore)

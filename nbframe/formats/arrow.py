@@ -10,11 +10,10 @@ from pyarrow import csv
 from nbframe.arrays import Array, Floats, Indexes
 from nbframe.data.arrow import to_cells, to_numpy
 from nbframe.data.columns import Cells
+from nbframe.formats.blocks import MOST_COLUMNS
 
 LABELS = pa.dictionary(pa.int32(), pa.string())
 PADDINGS = [("", ""), (" ", ""), ("", " "), (" ", " ")]
-# pyarrow takes many kilobytes for each column, and aborts the process if it cannot have them.
-MOST_COLUMNS = 4000
 
 
 def read_columns(

@@ -1,7 +1,6 @@
 """Read each block of a file on a format's fast bulk path or, if that fails, row by row."""
 
 import os
-import re
 import time
 from abc import ABC, abstractmethod
 from collections import deque
@@ -18,18 +17,20 @@ SMALL_FILE_BYTES = 400_000
 # A smaller block is read row by row faster than pyarrow can be called.
 SMALL_BLOCK_BYTES = 8_000
 PIECES = 16
+# pyarrow takes many kilobytes for each column, and aborts the process if it cannot have them.
+MOST_COLUMNS = 4000
 # The rows that decide the kinds, and room for titles above them.
 SAMPLE_LINES = 1100
 SAMPLE_BYTES = 8 << 20
 PATIENCE_SECONDS = 0.5
-
-_MODEL_FILE = re.compile(rb'\s*\{\s*"format":\s*"nbframe')
 
 Part = TypeVar("Part")
 
 
 class BlockReader(ABC, Generic[Part]):
     """The two ways in which a format reads a block. They must give the same rows."""
+
+    has_bulk_path = True
 
     def whole_rows(self, blocks: Iterable[Block]) -> Iterable[Block]:
         """Move the blocks' borders out of any rows that span lines."""
@@ -48,7 +49,7 @@ def refuse_model_file(source: Source) -> None:
     """Raise `DataError` if the source is a saved model."""
     start = list(islice(source, 1))
     source.put_back(start)
-    if start and _MODEL_FILE.match(start[0].data):
+    if start and b"".join(start[0].data[:200].split()).startswith(b'{"format":"nbframe'):
         raise DataError(
             f"{source.name}: this is a saved model, not data. Open it with load_model or "
             "nbframe show, and check the order of the arguments."
@@ -73,14 +74,15 @@ def first_lines(source: Source, has_begun: Callable[[Block], bool], wait: float)
             deadline = deadline or time.monotonic() + wait
             if not source.has_more(max(deadline - time.monotonic(), 0)):
                 break
-    return Block.join(blocks) if blocks else Block.of(b"\n", 1)
+    return Block.join(blocks) if blocks else Block(b"\n", 1)
 
 
 def read_blocks(source: Source, reader: BlockReader[Part]) -> Iterator[Part]:
     """Yield what the reader makes of each block, in order."""
 
     def is_large(block: Block) -> bool:
-        return source.bytes_read >= SMALL_FILE_BYTES and len(block.data) >= SMALL_BLOCK_BYTES
+        is_worthwhile = reader.has_bulk_path and source.bytes_read >= SMALL_FILE_BYTES
+        return is_worthwhile and len(block.data) >= SMALL_BLOCK_BYTES
 
     def parse(block: Block) -> Any:
         try:

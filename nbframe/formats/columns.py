@@ -3,18 +3,18 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nbframe.arrays import Floats, Indexes
 from nbframe.data import Instances, Origin, Stream
 from nbframe.data.columns import Cells, Column, join
-from nbframe.data.columns import objects as objects
-from nbframe.data.instances import dense_table
+from nbframe.data.header import dense_storage
+from nbframe.data.options import Container, ReadOptions
 from nbframe.data.table_reader import TableReader
 from nbframe.errors import DataError
-from nbframe.formats.problems import OnBadRow, with_errors
+from nbframe.formats.problems import OnBadRow, naming_errors, with_errors
 
 
 class RawRows(NamedTuple):
@@ -24,11 +24,16 @@ class RawRows(NamedTuple):
     lines: Indexes
     problems: Mapping[int, str] = {}
     matrix: Floats | None = None  # It may hold some of the columns, each at its position.
+    names: Sequence[str] = ()  # The columns' names, in the formats that repeat them.
 
 
-def relation_of(source: str) -> str:
-    """Name a relation after its file."""
-    return os.path.basename(source).strip("<>").partition(".")[0]
+def file_reader(
+    source: str, names: Sequence[str], sample: Sequence[Column], options: ReadOptions, **form: Any
+) -> TableReader:
+    """Decide the kinds of a file's columns. `form` gives the further fields of its `Container`."""
+    relation = os.path.basename(source).strip("<>").partition(".")[0]
+    with naming_errors(source):
+        return TableReader(names, sample, options, Container(relation, source, **form))
 
 
 def stream_table(
@@ -72,11 +77,12 @@ def _converted(
     reader: TableReader, chunks: Iterable[RawRows], whole: bool
 ) -> Iterator[Instances | DataError]:
     source, last = str(reader.container.source), None
-    for columns, lines, problems, matrix in chunks:
+    for columns, lines, problems, matrix, _ in chunks:
         place = Origin(source, lines).place
         values, bad = reader.convert(columns, place, whole)
         good = np.delete(lines, list(bad))
-        table = dense_table(reader.header, values, len(good), None, Origin(source, good), matrix)
+        stored = dense_storage(reader.header, values, len(good), matrix)
+        table = Instances(reader.header, *stored, origin=Origin(source, good))
         yield from with_errors(table, {**problems, **{int(lines[row]): bad[row] for row in bad}})
         if len(lines):
             last = None if len(lines) - 1 in bad else (columns[0], place(-1))

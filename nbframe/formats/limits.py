@@ -6,7 +6,7 @@ LINE_SEPARATORS = 3_000_000
 ATTRIBUTES = 1_000_000
 NESTING = 8
 JSON_NESTING = 32
-# Texts and bags are stored in full even in a sparse table, so a short row can stand for many.
+# Texts and bags are stored in full even in a sparse table, so a short row can expand to many.
 OMITTED_TEXTS = 20_000_000
 
 TOO_LONG = (

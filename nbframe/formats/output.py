@@ -1,4 +1,4 @@
-"""Helpers for the ARFF and CSV writers: opening the target, and formatting columns."""
+"""Helpers for the writers: opening the target, splitting the data, and formatting columns."""
 
 import gzip
 import io
@@ -12,11 +12,12 @@ import pyarrow as pa
 
 from nbframe.arrays import Floats, row_blocks
 from nbframe.data import Attribute, Instances, Stream
+from nbframe.data.columns import objects
+from nbframe.data.instances import check_plain
 from nbframe.errors import DataError, shown
 from nbframe.formats import limits
 from nbframe.formats.arrow import from_numpy
 from nbframe.formats.atomic import replacing
-from nbframe.formats.columns import objects
 from nbframe.formats.source import PACKED_SUFFIXES, PathOrFile
 
 CELLS_AT_ONCE = 500_000
@@ -58,6 +59,29 @@ def small_tables(data: Instances | Stream, dense: bool = False) -> Iterator[Inst
             width = len(chunk.columns) + chunk.matrix.nnz // max(len(chunk), 1)
         for rows in row_blocks(len(chunk), max(CELLS_AT_ONCE // max(width, 1), 100)):
             yield chunk[rows]
+
+
+def plain_tables(data: Instances | Stream, form: str, may_grow: bool = True) -> Iterator[Instances]:
+    """Yield the rows in small tables, or raise `DataError` for weights and bags.
+
+    Unless the format `may_grow`, an attribute that a stream gains later is an error too.
+    """
+    width = len(data.header.attributes)
+    check_plain(Instances.concatenate(data.header, []), form)
+    for table in small_tables(data, dense=True):
+        check_plain(table, form)
+        if not may_grow:
+            check_width(table, width)
+        yield table
+
+
+def check_width(table: Instances, width: int) -> None:
+    """Refuse a stream's table if it has more attributes than the rows that are already written."""
+    for name in table.header.names[width : width + 1]:
+        raise DataError(
+            f"{table.place(0)}: the field {shown(name)} first appears here or soon after, when "
+            "the columns are already written. Load the whole file, and save that."
+        )
 
 
 def number_texts(column: Floats, missing: str) -> list[str]:

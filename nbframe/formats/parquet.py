@@ -16,14 +16,13 @@ from nbframe.data import Attribute, Header, Instances, Stream
 from nbframe.data.arrow import to_cells, to_numpy
 from nbframe.data.columns import Cells, join
 from nbframe.data.frame_columns import frame_columns
-from nbframe.data.options import Container, ReadOptions
-from nbframe.data.table_reader import TableReader
+from nbframe.data.options import ReadOptions
 from nbframe.errors import DataError, shown
 from nbframe.formats.atomic import replacing
-from nbframe.formats.columns import RawRows, load_table, relation_of, stream_table
-from nbframe.formats.plain_output import plain_tables
-from nbframe.formats.problems import OnBadRow, naming_errors
-from nbframe.formats.source import MISSING, PathOrFile
+from nbframe.formats.columns import RawRows, file_reader, load_table, stream_table
+from nbframe.formats.output import plain_tables
+from nbframe.formats.problems import OnBadRow, naming_errors, reading_errors
+from nbframe.formats.source import MISSING, PathOrFile, name_of
 
 _CELLS_AT_ONCE = 1_000_000
 
@@ -66,20 +65,20 @@ def read_parquet(
     source: PathOrFile, options: ReadOptions, on_bad_row: OnBadRow = None
 ) -> Instances:
     """Read a source whole."""
-    name = _name(source)
+    name = name_of(source)
     with _reading(name), _open(source) as file:
         # Parquet stores most text as dictionaries, and taking those is quicker than making them.
         schema = parquet.ParquetFile(file).schema_arrow
         texts = [f.name for f in schema if f.type in (pa.string(), pa.large_string())]
-        names, rows = _raw_rows(parquet.ParquetFile(file, read_dictionary=texts).read(), 1, texts)
-    return load_table(_reader(name, names, rows, options), rows, on_bad_row)
+        rows = _raw_rows(parquet.ParquetFile(file, read_dictionary=texts).read(), 1, texts)
+    return load_table(file_reader(name, rows.names, rows.columns, options), rows, on_bad_row)
 
 
 def open_parquet(source: PathOrFile, options: ReadOptions) -> Stream:
     """Stream a source."""
-    name = _name(source)
+    name = name_of(source)
 
-    def chunks(file: Any) -> Iterator[tuple[list[str], RawRows]]:
+    def chunks(file: Any) -> Iterator[RawRows]:
         first = 1
         with _reading(name):
             for batch in file.iter_batches(max(_CELLS_AT_ONCE // max(len(file.schema), 1), 1000)):
@@ -91,10 +90,9 @@ def open_parquet(source: PathOrFile, options: ReadOptions) -> Stream:
     with ExitStack() as stack:
         with _reading(name):
             rest = chunks(parquet.ParquetFile(stack.enter_context(_open(source))))
-        names, rows = next(rest)
-        reader = _reader(name, names, rows, options)
-        later = (each for _, each in rest)
-        return stream_table(reader, chain([rows], later), stack.pop_all().close)
+        rows = next(rest)
+        reader = file_reader(name, rows.names, rows.columns, options)
+        return stream_table(reader, chain([rows], rest), stack.pop_all().close)
 
 
 def save_parquet(data: Instances | Stream, target: str | os.PathLike[str]) -> None:
@@ -106,11 +104,6 @@ def save_parquet(data: Instances | Stream, target: str | os.PathLike[str]) -> No
     with replacing(target) as file, parquet.ParquetWriter(file, schema) as writer:
         for table in plain_tables(data, "Parquet", may_grow=False):
             writer.write_table(_arrow_table(table))
-
-
-def _name(source: PathOrFile) -> str:
-    name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
-    return os.fspath(name) if isinstance(name, str | os.PathLike) else "<input>"
 
 
 @contextmanager
@@ -130,26 +123,22 @@ def _open(source: Any) -> Iterator[Any]:
 
 @contextmanager
 def _reading(name: str) -> Iterator[None]:
-    with naming_errors(name):
+    with reading_errors(name), naming_errors(name):
         try:
             yield
-        except FileNotFoundError:
-            raise DataError("there is no such file. Check the path.") from None
-        except IsADirectoryError:
-            raise DataError("this is a folder. Name a file in it.") from None
-        except DataError:
+        except (DataError, FileNotFoundError, IsADirectoryError):
             raise
         except (OSError, ValueError, pa.ArrowException) as error:
             cause = getattr(error, "strerror", None) or str(error).strip().rstrip(".")
             raise DataError(f"the file cannot be read as Parquet: {cause}.") from None
 
 
-def _raw_rows(table: Any, first: int, texts: Sequence[str] = ()) -> tuple[list[str], RawRows]:
+def _raw_rows(table: Any, first: int, texts: Sequence[str] = ()) -> RawRows:
     """Convert a table in which the dictionaries of the columns in `texts` are not categories."""
     plain = {name for name in texts if table.schema.get_field_index(name) >= 0}
     pairs = list(frame_columns(table, skips=plain.__contains__))
     columns = [join(list(map(_text_cells, table[n].chunks))) if n in plain else c for n, c in pairs]
-    return [name for name, _ in pairs], RawRows(columns, np.arange(first, first + len(table)))
+    return RawRows(columns, np.arange(first, first + len(table)), names=[n for n, _ in pairs])
 
 
 def _text_cells(encoded: Any) -> Cells:
@@ -161,11 +150,6 @@ def _text_cells(encoded: Any) -> Cells:
         if steps == len(encoded.dictionary)
         else encoded.dictionary_decode().dictionary_encode()
     )
-
-
-def _reader(name: str, names: list[str], rows: RawRows, options: ReadOptions) -> TableReader:
-    with naming_errors(name):
-        return TableReader(names, rows.columns, options, Container(relation_of(name), name))
 
 
 def _arrow_table(table: Instances) -> Any:

@@ -1,5 +1,6 @@
 """Report a file's problems with its name, and in the order of its lines."""
 
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypeAlias
@@ -18,6 +19,22 @@ def naming_errors(source: str) -> Iterator[None]:
         yield
     except DataError as error:
         raise type(error)(f"{source}: {error}") from None
+
+
+@contextmanager
+def reading_errors(name: str) -> Iterator[None]:
+    """Turn a failure to open, read or unpack a file into a `DataError`."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise DataError(f"{name}: there is no such file. Check the path.") from None
+    except IsADirectoryError:
+        raise DataError(f"{name}: this is a folder. Name a file in it.") from None
+    except UnicodeError:  # The caller's text file decodes ahead, so the line is not known.
+        raise DataError(f"{name}: this is not text in the encoding given.") from None
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise DataError(f"{name}: the file cannot be read: {cause}.") from None
 
 
 def with_errors(

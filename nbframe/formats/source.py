@@ -3,30 +3,30 @@
 import codecs
 import os
 import re
-import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from itertools import pairwise
-from typing import IO, Any, NamedTuple, TypeAlias
+from typing import IO, Any, TypeAlias
 
 import numpy as np
 
-from nbframe.arrays import Indexes
+from nbframe.arrays import Indexes, Mask
 from nbframe.errors import DataError, shown
 from nbframe.formats import limits
 from nbframe.formats.compression import decompressed
 from nbframe.formats.pipes import Pipe, is_pipe
+from nbframe.formats.problems import reading_errors
 
 PathOrFile: TypeAlias = str | os.PathLike[str] | IO[Any]
 
 ENCODING = "utf-8"
 MISSING = ("?",)
 BLOCK_BYTES = 2 << 20
+_TILE_BYTES = 1 << 17
 PACKED_SUFFIXES = (".gz", ".bz2", ".zst", ".lz4")
 
-# Bytes that cannot be decoded are kept as lone surrogates, because they are harmless in a comment.
-UNDECODED = re.compile("[\ud800-\udfff]")
 WRONG_ENCODING = (
     "this line is not text in the encoding used (UTF-8 unless you name another). Name the "
     "file's own with encoding= or --encoding, such as cp1252 or utf-16."
@@ -34,39 +34,47 @@ WRONG_ENCODING = (
 codecs.register_error("nbframe.mark", lambda error: ("\udcff", error.end))
 
 
-class Block(NamedTuple):
-    """Whole lines as UTF-8. Line `first + i` is `data[bounds[i]:bounds[i + 1]]`, with its end."""
+class Block:
+    """Whole lines as UTF-8, each ending in LF, CRLF or CR. `first` is the first line's number."""
 
-    data: bytes
-    first: int
-    bounds: Indexes
-
-    @classmethod
-    def of(cls, data: bytes, first: int) -> "Block":
-        """Find the lines in bytes that end with LF, CRLF or CR."""
-        octets = np.frombuffer(data, np.uint8)
-        ends = octets == 10
-        if b"\r" in data:
-            ends[:-1] |= (octets[:-1] == 13) > ends[1:]
-            ends[-1] = True
-        return cls(data, first, np.concatenate([[0], np.flatnonzero(ends) + 1]))
+    def __init__(self, data: bytes, first: int) -> None:
+        self.data, self.first = data, first
 
     @classmethod
     def join(cls, blocks: Sequence["Block"]) -> "Block":
         """Put consecutive blocks together."""
         if len(blocks) == 1:
             return blocks[0]
-        return cls.of(b"".join([block.data for block in blocks]), blocks[0].first)
+        return cls(b"".join([block.data for block in blocks]), blocks[0].first)
 
-    @property
+    @cached_property
     def size(self) -> int:
-        """The number of lines."""
-        return len(self.bounds) - 1
+        """The number of lines. Counting them is several times faster than finding them."""
+        return sum(int(np.count_nonzero(ends)) for _, ends in self._line_ends())
+
+    @cached_property
+    def bounds(self) -> Indexes:
+        """Line `i`, with its end, is `data[bounds[i]:bounds[i + 1]]`."""
+        found = [np.flatnonzero(ends) + (start + 1) for start, ends in self._line_ends()]
+        return np.concatenate([[0], *found])
+
+    def _line_ends(self) -> Iterator[tuple[int, Mask]]:
+        """Mark the last byte of each line, in tiles that stay in the processor's cache."""
+        octets, has_cr = np.frombuffer(self.data, np.uint8), b"\r" in self.data
+        for start in range(0, len(octets), _TILE_BYTES):
+            tile = octets[start : start + _TILE_BYTES + 1]  # With the byte that follows it.
+            ends = tile == 10
+            if has_cr:
+                ends[:-1] |= (tile[:-1] == 13) > ends[1:]
+                ends[-1] |= tile[-1] == 13
+            yield start, ends[:_TILE_BYTES]
 
     def part(self, start: int, stop: int | None = None) -> "Block":
         """Return some of the lines, counting from 0."""
         bounds = self.bounds[start : None if stop is None else stop + 1]
-        return Block(self.data[bounds[0] : bounds[-1]], self.first + start, bounds - bounds[0])
+        part = Block(self.data[bounds[0] : bounds[-1]], self.first + start)
+        part.size, part.bounds = len(bounds) - 1, bounds - bounds[0]
+        return part
 
     def lines(self) -> Iterator[str]:
         """Decode the lines as they are asked for."""
@@ -74,11 +82,26 @@ class Block(NamedTuple):
             yield self.data[start:stop].decode("utf-8", "surrogateescape")
 
 
+def has_undecoded(text: str) -> bool:
+    """Tell whether some bytes could not be decoded.
+
+    They are kept as lone surrogates, because they are harmless in a comment.
+    """
+    return not text.isascii() and bool(re.search("[\ud800-\udfff]", text))
+
+
+def name_of(source: PathOrFile) -> str:
+    """Return the name of a path or an open file, for messages."""
+    name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    return os.fspath(name) if isinstance(name, str | os.PathLike) else "<input>"
+
+
 class GrowingFile:
     """Marks a path or an open file that may still be being written. Any reader accepts one.
 
-    A last line without a line end may be incomplete, so it is not read. Once reading reaches
-    the end of the file, `has_unfinished_line` tells whether there was such a line.
+    A last line without a line end may be incomplete, so it is not read. Nor is a last CSV row
+    whose quote is still open. Once reading reaches the end of the file, `has_unfinished_line`
+    tells whether anything was left out.
     """
 
     def __init__(self, file: PathOrFile) -> None:
@@ -97,12 +120,11 @@ class Source:
         self, source: PathOrFile | GrowingFile, encoding: str = ENCODING, whole: bool = False
     ) -> None:
         self._owned = ExitStack()
-        self._growing = None
+        self.growing = None
         if isinstance(source, GrowingFile):
-            self._growing, source = source, source.file
+            self.growing, source = source, source.file
         is_path = isinstance(source, str | os.PathLike)
-        name: Any = source if is_path else getattr(source, "name", None)
-        self.name = os.fspath(name) if isinstance(name, str | os.PathLike) else "<input>"
+        self.name = name_of(source)
         self.bytes_read = 0
         self._size, self._line, self._ended, self._after_cr = BLOCK_BYTES, 1, False, False
         self._returned: deque[Block] = deque()
@@ -115,8 +137,10 @@ class Source:
             raise DataError(f"there is no text encoding named {shown(encoding)}.") from None
         recoded = codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig")
         self._decoder = codecs.getincrementaldecoder(encoding)("nbframe.mark") if recoded else None
-        with self.closing_on_error(), self._reading():
-            file: Any = self._owned.enter_context(open(name, "rb")) if is_path else source  # noqa: SIM115
+        with self.closing_on_error(), reading_errors(self.name):
+            file: Any = source
+            if is_path:
+                file = self._owned.enter_context(open(file, "rb"))  # noqa: SIM115
             self._pipe = Pipe(file) if not whole and is_pipe(file) else None
             self._content, is_compressed = decompressed(self._pipe or file, self._size, self.name)
             self.live = self._pipe is not None and not is_compressed
@@ -157,14 +181,15 @@ class Source:
     def __next__(self) -> Block:
         if self._returned:
             return self._returned.popleft()
-        with self.closing_on_error(), self._reading():
+        with self.closing_on_error(), reading_errors(self.name):
             data = self._whole_lines()
             if not data:
                 raise StopIteration
-            block = Block.of(
+            block = Block(
                 data.removeprefix(codecs.BOM_UTF8) if self._line == 1 else data, self._line
             )
-            for line in np.flatnonzero(np.diff(block.bounds) > limits.LINE_SEPARATORS).tolist():
+            lengths = np.diff(block.bounds if len(data) > limits.LINE_SEPARATORS else [0])
+            for line in np.flatnonzero(lengths > limits.LINE_SEPARATORS).tolist():
                 if limits.is_too_long(block.part(line, line + 1).data):
                     raise self._too_long(self._line + line)
         self._line += block.size
@@ -193,10 +218,10 @@ class Source:
 
     def _last_lines(self, rest: bytes) -> bytes:
         """Deal with what follows the last LF in the file."""
-        if self._growing is None:
+        if self.growing is None:
             return rest + b"\n" if rest else b""
         whole = rest[: rest.rfind(b"\r") + 1]
-        self._growing.has_unfinished_line = bool(rest[len(whole) :].strip())
+        self.growing.has_unfinished_line = bool(rest[len(whole) :].strip())
         return whole
 
     def _piece(self) -> bytes:
@@ -206,20 +231,6 @@ class Source:
         if self._decoder and not isinstance(piece, str):
             piece = self._decoder.decode(piece, final=not piece)
         return piece.encode("utf-8", "surrogatepass") if isinstance(piece, str) else bytes(piece)
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        try:
-            yield
-        except FileNotFoundError:
-            raise DataError(f"{self.name}: there is no such file. Check the path.") from None
-        except IsADirectoryError:
-            raise DataError(f"{self.name}: this is a folder. Name a file in it.") from None
-        except UnicodeError:  # The caller's text file decodes ahead, so the line is not known.
-            raise DataError(f"{self.name}: this is not text in the encoding given.") from None
-        except (OSError, EOFError, zlib.error) as error:
-            cause = getattr(error, "strerror", None) or error
-            raise DataError(f"{self.name}: the file cannot be read: {cause}.") from None
 
     def _too_long(self, line: int) -> DataError:
         return self.error(line, f"this line {limits.TOO_LONG}. Is it a data file?")

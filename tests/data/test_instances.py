@@ -2,11 +2,17 @@ import copy
 import pickle
 from datetime import date
 
+import attrs
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import sparse
 
-from nbframe import Attribute, DataError, Header, Instances, Stream
+from nbframe import Attribute, DataError, DataWarning, Header, Instance, Instances, Stream
+from nbframe.data.columns import Cells
+from nbframe.data.labels import LabelEncoder
+from nbframe.data.values import read_label
 from tests.formats.helpers import arff, values
 
 HEAD = "@relation t\n@attribute x real\n@attribute s string\n@attribute k {p,q,r}\n@data\n"
@@ -158,3 +164,56 @@ def test_rows_keep_their_weights(data):
     assert Instances.from_rows(data, header=data.header) == data
     with pytest.raises(DataError, match="from_rows"):
         Instances(data.header, list(data))
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [(["5.20-", "3.10", "1,200.00-"], [-5.2, 3.1, -1200]), (["USD 7", "USD 2.50-"], [7, -2.5])],
+)
+def test_ledger_numbers(cells, numbers):
+    assert Instances.from_rows([{"x": x} for x in cells], None).column("x").tolist() == numbers
+
+
+def test_rows_follow_their_header():
+    header = Header("r", [Attribute("x"), Attribute("s", "string"), Attribute("k", "nominal", "p")])
+    assert Instances.from_rows([{"k": "p", "x": 1}], header=header).header == header
+    assert Instances.from_rows([], header=header).header == header
+
+
+def test_rows_that_cannot_be_taken():
+    row = Instance(x=1, k="p")
+    row.weight = -1
+    with pytest.raises(DataError, match="row 0: the weight is -1"):
+        Instances.from_rows([row])
+    with pytest.raises(DataError, match="Put a single row in a list"):
+        Instances.from_rows({"x": 1, "k": "p"})
+    with pytest.raises(DataError, match="repeats the name of another"):
+        Instances.from_rows([{"a": {"b": 1}, "a.b": 2, "k": "p"}])
+    with pytest.raises(DataError, match="made of Attribute objects"):
+        Header("r", ["x", "k"])
+
+
+def test_numbered_attributes_are_ordinary_ones():
+    made = Instances.from_arrays(np.ones((1, 1))).header.attributes[0]
+    assert {made, pickle.loads(pickle.dumps(made))} == {Attribute("x0")}
+    assert attrs.astuple(made) == attrs.astuple(Attribute("x0"))
+
+
+def test_each_batch_warns_of_its_class_labels():
+    for _ in range(2):
+        with pytest.warns(DataWarning, match="differ only in spelling"):
+            Instances.from_arrays(np.ones((2, 1)), ["Elm", "ELM"])
+
+
+SPELLINGS = ["a", " a", "1", "1.0", "1,0", "true", "TRUE", "?", "\u00e9", "e\u0301", None]
+
+
+@given(st.lists(st.lists(st.sampled_from(SPELLINGS), max_size=3), max_size=4))
+def test_labels_are_the_same_in_bulk_and_one_by_one(parts):
+    encoder, known = LabelEncoder(Attribute("k", "nominal"), frozenset(["", "?"]), None), {}
+    for part in parts:
+        codes = encoder.encode(Cells.of(part), sort=False)
+        for value, code in zip(part, codes, strict=True):
+            label = read_label(known, value)
+            assert np.isnan(code) if label is None else code == known.setdefault(label, len(known))
+    assert encoder.attribute.labels == tuple(known)

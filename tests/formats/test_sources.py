@@ -13,7 +13,8 @@ import pyarrow as pa
 import pytest
 
 from nbframe import DataError
-from nbframe.formats import limits, load_arff, load_data, stream_arff, stream_data
+from nbframe.formats import limits, load_arff, load_data, save_data, stream_arff, stream_data
+from nbframe.formats.source import Block, GrowingFile
 from tests.formats.helpers import arff, as_file, csv, everything, reading, values
 from tests.paths import SAMPLES
 
@@ -205,3 +206,33 @@ def test_a_wide_sparse_file_stays_sparse():
     row = "{" + ",".join(f"{j} 1" for j in range(0, 50_000, 499)) + "}\n"
     data = arff(f"@relation t\n{head}@data\n{row * 5000}")
     assert (data.matrix.shape, data.matrix.nnz, data.columns) == ((5000, 50_000), 505_000, {})
+
+
+@pytest.mark.parametrize("bulk", [False, True])
+@pytest.mark.parametrize(
+    ("done", "rest"),
+    [
+        ("t,k\na,p\nb,q\n", '"one\ntwo\nthree",p\n'),
+        ('{"t": "a", "k": "p"}\n{"t": "b", "k": "q"}\n', '{"t": "c", "k": "p"}\n'),
+    ],
+)
+def test_a_growing_file_leaves_its_unfinished_row_for_the_next_run(done, rest, bulk):
+    for cut in range(len(rest) + 1):
+        file = GrowingFile(io.BytesIO((done + rest[:cut]).encode()))
+        with reading(bulk):
+            assert len(stream_data(file).read()) == 2 + (cut == len(rest))
+        assert file.has_unfinished_line == (0 < cut < len(rest))
+
+
+def test_parquet_may_be_marked_as_growing(tmp_path):
+    data = load_data(io.StringIO("x,k\n1,p\n2,q\n"))
+    save_data(data, tmp_path / "rows.parquet")
+    assert list(stream_data(GrowingFile(tmp_path / "rows.parquet"))) == list(data)
+
+
+@pytest.mark.parametrize("tile", [1, 2, 3, 100])
+def test_line_ends_are_found_across_tiles(monkeypatch, tile):
+    monkeypatch.setattr("nbframe.formats.source._TILE_BYTES", tile)
+    lines = ["a\r\n", "\r", "bc\r", "\r\n", "\n", "d\n", "e\r"]
+    block = Block("".join(lines).encode(), 1)
+    assert (block.size, list(block.lines())) == (len(lines), lines)

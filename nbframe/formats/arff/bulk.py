@@ -1,8 +1,8 @@
 """The bulk path: numpy finds the rows in a block, and pyarrow splits them.
 
-It takes a block only if every cell then proves to be one whole value, which the row path would
-have split in the same way. So the earlier steps may assume regular rows. They raise `ValueError`
-to leave the block to the row path.
+A block is accepted only if every cell turns out to be one whole value, which the row path would
+have split in the same way. The steps before that check can therefore assume regular rows. Any
+step raises `ValueError` to pass the block to the row path.
 """
 
 from typing import Any
@@ -49,7 +49,7 @@ def read_bulk(index: HeaderIndex, name: str, block: Block) -> Instances:
     data = _join(octets, starts, stops)
     attributes = index.header.attributes
     numeric = [attribute.kind == "numeric" for attribute in attributes]
-    # Between tabs or spaces there is no such thing as an empty field.
+    # Only rows that are separated by commas can have empty fields.
     delimiter = next((mark for mark in ",\t " if mark.encode() in block.data), ",")
     gaps = sorted(NO_NUMBER if delimiter == "," else NO_NUMBER - {""})
     cells = arrow.read_columns(data, numeric, gaps, delimiter=delimiter, quote_char=False)
@@ -67,7 +67,7 @@ def _require(condition: object) -> None:
 def _skip_blanks(
     octets: Array, places: Indexes, limits: Indexes, step: int, commas: bool = False
 ) -> Indexes:
-    """Move each place to the first byte that is not blank, or else to its limit."""
+    """Move each offset by `step` until it is at a byte that is not blank, or at its limit."""
     places, moving = places.copy(), np.arange(len(places))
     for _ in range(LONGEST_PADDING):
         met = octets[places[moving]]
@@ -91,7 +91,7 @@ def _join(octets: Array, starts: Indexes, stops: Indexes) -> Any:
 
 
 def _hide_quoted_commas(data: bytes, starts: Indexes, stops: Indexes, firsts: Indexes) -> Array:
-    """Swap each comma that follows an odd number of its line's quotes for another byte."""
+    """Replace each comma inside quotes with `HIDDEN_COMMA`, so that pyarrow does not split there."""
     octets = np.frombuffer(data, np.uint8)
     found = [place for quote in b"'\"" if (place := data.find(quote, firsts[0])) >= 0]
     if not found:
@@ -112,7 +112,7 @@ def _hide_quoted_commas(data: bytes, starts: Indexes, stops: Indexes, firsts: In
 def _cut_weights(
     octets: Array, firsts: Indexes, lasts: Indexes, stops: Indexes
 ) -> tuple[Floats, Indexes, Indexes]:
-    """Read each `, {weight}`, and end its line at the comma. Return the new ends too."""
+    """Cut `, {weight}` off each row. Return the weights, and the new `lasts` and `stops`."""
     braces = np.flatnonzero(octets == OPEN)
     opens = braces[np.maximum(braces.searchsorted(lasts) - 1, 0)]
     rows = np.flatnonzero((octets[lasts] == CLOSE) & (opens > firsts) & (opens < lasts))
@@ -151,7 +151,7 @@ def _sparse(
     marks = octets == COMMA
     marks[opens] = marks[closes] = True
     places = np.flatnonzero(marks)
-    # An entry runs from one mark to the next, unless those lie between two rows.
+    # Each entry lies between two marks. Skip the gaps between one row and the next.
     rows = opens.searchsorted(places[:-1], "right") - 1
     real = (rows >= 0) & (places[:-1] < closes[rows]) & (np.diff(places) > 1)
     rows, starts, stops = rows[real], places[:-1][real] + 1, places[1:][real]

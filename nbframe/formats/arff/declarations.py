@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from nbframe.data import Attribute, Header
-from nbframe.data.dates import java_pattern
 from nbframe.data.numbers import plain_numbers
 from nbframe.errors import DataError, shown, suggestion, warn
 from nbframe.formats import limits
@@ -32,12 +31,12 @@ def read_header(source: Source) -> Header:
             except DataError as error:
                 raise source.error(block.first + index, error) from None
     if declared.relation is None and not declared.levels[0]:
-        raise DataError(f"{source.name}: the file is empty, or holds only comments.")
+        raise DataError(f"{source.name}: the file is empty, or contains only comments.")
     raise DataError(f"{source.name}: the file ends before its @data line. Is it complete?")
 
 
 def _within_limit(source: Source) -> Iterator[Block]:
-    """Count the declarations ahead of reading them, so that too many are refused quickly."""
+    """Count the declarations before parsing them, so that too many are refused quickly."""
     held, count = [], 0
     for block in source:
         held.append(block)
@@ -56,12 +55,12 @@ def _after_keyword(block: Block, index: int) -> Iterator[Block]:
     """Yield what follows `@data`, starting with any row on the same line."""
     row = re.sub(rb"(?i)^.*?@data[ \t,]*", b"", block.part(index, index + 1).data, count=1)
     if row.strip():
-        yield Block.of(row, block.first + index)
+        yield Block(row, block.first + index)
     yield block.part(index + 1)
 
 
 class _Declarations:
-    """The attributes so far: the file's own, then those of each bag that is still open."""
+    """The attributes declared so far: one level for the file, and one for each open bag."""
 
     def __init__(self) -> None:
         self.relation: str | None = None
@@ -81,7 +80,7 @@ class _Declarations:
             self.levels[-1][name] = Attribute(name, "relational", bag=bag)
         elif keyword not in KEEL_KEYWORDS:
             near = suggestion(keyword, {"@attribute", "@data", "@relation"} - {keyword})
-            hint = near if keyword[0] == "@" else " Start a comment with %, and read CSV as CSV."
+            hint = near if keyword[0] == "@" else " Start a comment with %. For CSV, use load_csv."
             raise DataError(f"expected @attribute or @data, but found {shown(keyword)}.{hint}")
 
     def finish(self) -> Header:
@@ -112,7 +111,7 @@ class _Declarations:
 
 
 def _attribute(name: str, kind: str, rest: list[str]) -> Attribute:
-    """Read a type. As in Weka, what follows it, such as a range, is not enforced."""
+    """Parse an attribute's type. As in Weka, anything after it, such as a range, is ignored."""
     if rest[-3::2] == ["{", "}"] and plain_numbers(rest[-2:-1]) is not None:
         if float(rest[-2]) != 1:
             warn(f"the weight of attribute {shown(name)} is not read. Use attribute_weights=.")
@@ -121,7 +120,7 @@ def _attribute(name: str, kind: str, rest: list[str]) -> Attribute:
         if rest.count("}") != 1 or "{" in rest:
             raise DataError(
                 f"the labels of attribute {shown(name)} must be closed by one }} on this line. "
-                "Put quotes around a label that holds a brace, a quote or %."
+                "Put quotes around a label that contains a brace, a quote or %."
             )
         return Attribute(name, "nominal", map(unquote, rest[: rest.index("}")]))
     # A second type means that the first was part of a name with spaces.
@@ -129,6 +128,8 @@ def _attribute(name: str, kind: str, rest: list[str]) -> Attribute:
     if word in (*NUMERIC, "string"):
         return Attribute(name, "string" if word == "string" else "numeric")
     if word == "date":
+        from nbframe.data.dates import java_pattern
+
         pattern = " ".join(map(unquote, rest)) or None
         if pattern:
             java_pattern(pattern)

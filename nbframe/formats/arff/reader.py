@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from nbframe.data import Attribute, Header, Instances, Stream
+from nbframe.data.header import shared_class
 from nbframe.errors import DataError
 from nbframe.formats.arff.declarations import read_header
 from nbframe.formats.arff.rows import read_rows
@@ -17,7 +18,8 @@ def load_arff(
 ) -> Instances:
     """Read an ARFF file, given as a path or an open file, compressed or not.
 
-    `class_attribute` is a name, a position or None. A bad row raises `DataError`.
+    `class_attribute` is a name, a position or None, and `encoding` is the text's encoding.
+    Raises `DataError`, with the line, for a bad header or row.
 
     >>> from io import StringIO
     >>> text = "@relation r \\n @attribute x real \\n @attribute k {p,q} \\n @data \\n 1.5,q"
@@ -30,25 +32,28 @@ def load_arff(
 def stream_arff(
     source: PathOrFile, class_attribute: str | int | None = -1, encoding: str = ENCODING
 ) -> Stream:
-    """Read an ARFF file's header now, and its rows as they are asked for, in constant memory."""
+    """Read an ARFF file's header now, and its rows on demand, in constant memory.
+
+    The arguments are those of `load_arff`. Raises `DataError` for a bad header.
+    """
     return open_arff(Source(source, encoding), class_attribute)
 
 
 def open_arff(
     source: Source,
     class_attribute: str | int | None,
-    optional: bool = False,
+    model: Header | None = None,
     ignore: Iterable[str | int] = (),
 ) -> Stream:
-    """Stream a source. If the class is `optional`, a file without it has none.
+    """Stream a source. With a `model`, the default class is the model's, which the file may lack.
 
     The attributes in `ignore` are read as text, so that none of their values is an error.
     """
     with source.closing_on_error():
         refuse_model_file(source)
         header = read_header(source)
-        if optional and class_attribute not in header.positions:
-            class_attribute = None
+        if model and class_attribute == -1:
+            class_attribute = shared_class(header, model)
         with naming_errors(source.name):
             header = Header(header.relation, header.attributes, class_attribute)
             ignored = {

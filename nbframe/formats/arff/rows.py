@@ -1,4 +1,4 @@
-"""The row path: it reads every form of ARFF row, and says what is wrong with a bad one."""
+"""The row path: slower than the bulk path, but it reads any ARFF row and reports bad ones."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,11 +16,11 @@ from nbframe.errors import DataError, shown
 from nbframe.formats.arff.syntax import tokens, unquote
 from nbframe.formats.arff.values import HeaderIndex, convert
 from nbframe.formats.problems import with_errors
-from nbframe.formats.source import Block
+from nbframe.formats.source import Block, has_undecoded
 from nbframe.text import counted
 
 LineValues = list[str] | dict[int, str]
-_PLAIN = re.compile(r"""[^\0-\x20{}%'"\ud800-\udfff,][^\0-\x20{}%'"\ud800-\udfff]*+""")
+_PLAIN = re.compile(r"""[^\0-\x20{}%'",][^\0-\x20{}%'"]*+""")
 
 
 def read_rows(index: HeaderIndex, name: str, block: Block) -> Iterator[Instances | DataError]:
@@ -44,16 +44,20 @@ def read_rows(index: HeaderIndex, name: str, block: Block) -> Iterator[Instances
 
 
 def read_bag(header: Header, text: str) -> Instances:
-    """Read the rows that one value of a relational attribute holds."""
-    block = Block.of(f"{text}\n".encode(), 1)
+    """Read the nested rows in one value of a relational attribute."""
+    block = Block(f"{text}\n".encode(), 1)
     bag = Stream(header, read_rows(HeaderIndex(header), "bag", block)).read()
     bag.origin = None
     return bag
 
 
 def split_row(line: str, width: int) -> tuple[LineValues | None, float]:
-    """Return a line's values, by position if it is sparse, and its weight. None means no row."""
-    if _PLAIN.fullmatch(line) and len(values := line.split(",", width)) == width:
+    """Return a line's values and its weight.
+
+    A sparse row's values are keyed by position. A blank line or a comment gives None.
+    """
+    is_plain = _PLAIN.fullmatch(line) and not has_undecoded(line)
+    if is_plain and len(values := line.split(",", width)) == width:
         return values, 1.0
     found = tokens(line)
     words = [token for token in found if token != ","]
@@ -68,13 +72,13 @@ def split_row(line: str, width: int) -> tuple[LineValues | None, float]:
     if "{" in values or "}" in values:
         raise DataError(
             "a brace is out of place. Braces go around a sparse row, as in {0 1.5, 3 red}, or "
-            "a weight at the end, as in {2}. Put quotes around a value that holds one."
+            "a weight at the end, as in {2}. Put quotes around a value that contains a brace."
         )
     if is_sparse:
         return _by_position(values, width), weight
     if not values or len(values) == width:
         return values or None, weight
-    # An empty field is a missing value where that gives the right count.
+    # Empty fields are missing values, if the row then has the right number of values.
     fields = [
         "" if token == "," else token
         for before, token in zip([",", *found], [*found, ","], strict=True)
@@ -82,9 +86,9 @@ def split_row(line: str, width: int) -> tuple[LineValues | None, float]:
     ]
     if len(fields) == width:
         return fields, weight
-    advice = "Write ? for a missing value, and put quotes around one that holds %."
+    advice = "Write ? for a missing value, and put quotes around a value with %."
     if len(values) > width:
-        advice = "Put quotes around a value that holds a space or a comma."
+        advice = "Put quotes around a value that contains a space or a comma."
     count = counted(len(values), "value")
     raise DataError(f"this row has {count}, but the header declares {width}. {advice}")
 

@@ -1,13 +1,13 @@
-"""The words of ARFF: quotes, escapes, comments and separators."""
+"""The tokens of ARFF: quotes, escapes, comments and separators."""
 
 import re
 from functools import lru_cache
 
 from nbframe.errors import DataError, shown
-from nbframe.formats.source import UNDECODED, WRONG_ENCODING
+from nbframe.formats.source import WRONG_ENCODING, has_undecoded
 
 BLANKS = "".join(map(chr, range(33)))
-# A quote opens a value only at its start, so O'Brien needs none.
+# A quote is special only at the start of a value, so O'Brien needs no quoting.
 _VALUE = r"""
     '(?:[^'\\]++|\\.)*+' | "(?:[^"\\]++|\\.)*+" | [^\0-\x20,{}%'"][^\0-\x20,{}%]*+
 """
@@ -21,7 +21,7 @@ def tokens(line: str) -> list[str]:
     found: list[str] = _TOKEN.findall(line)
     if found and found[-1][0] == "%":
         found.pop()
-    if not line.isascii() and UNDECODED.search("".join(found)):
+    if not line.isascii() and has_undecoded("".join(found)):
         raise DataError(WRONG_ENCODING)
     if found and found[-1][0] in "'\"" and not VALUE.fullmatch(found[-1]):
         raise DataError(
@@ -42,17 +42,17 @@ def unquote(token: str) -> str:
     if "\\" not in token:
         return token[1:-1]
     text = _ESCAPE.sub(lambda match: _unescape(match[0]), token[1:-1])
-    if "\\u" in token:  # Java writes a rare character as two escapes.
+    if "\\u" in token:  # Java writes a character above U+FFFF as a pair of escapes.
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return text
 
 
 @lru_cache(maxsize=4096)
 def _unescape(escape: str) -> str:
-    # liac-arff gets one escape at a time: on a whole value it needs a hundred times its size.
+    # liac-arff decodes one escape at a time: on a whole value it uses 100 times its size in memory.
     import arff
 
     if escape[1] not in "btnrf01234567" and len(escape) == 2:
-        return {"a": "\a", "v": "\v"}.get(escape[1], escape[1])  # Java knows two more than it.
+        return {"a": "\a", "v": "\v"}.get(escape[1], escape[1])  # liac-arff lacks these two.
     document = f"@relation r\n@attribute a string\n@data\n'{escape.lower()}'"
     return str(arff.loads(document)["data"][0][0])

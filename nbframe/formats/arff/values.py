@@ -1,4 +1,4 @@
-"""Convert ARFF values, given as they are written, and put sparse tables together."""
+"""Convert ARFF tokens to stored values, and build sparse tables."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -8,7 +8,6 @@ import numpy as np
 from nbframe.arrays import Array, Floats, Indexes
 from nbframe.data import Attribute, Header, Instances, Origin
 from nbframe.data.columns import Converted, label_codes, objects
-from nbframe.data.dates import ISO, java_pattern, read_dates
 from nbframe.data.numbers import NO_NUMBER, read_plain_numbers
 from nbframe.errors import DataError, listed, shown, suggestion
 from nbframe.formats import limits
@@ -42,6 +41,8 @@ def _labels(attribute: Attribute, texts: list[str | None]) -> Converted:
 
 
 def _dates(attribute: Attribute, texts: list[str | None]) -> Converted:
+    from nbframe.data.dates import ISO, java_pattern, read_dates
+
     pattern = attribute.date_format
     moments = read_dates([text or "" for text in texts], java_pattern(pattern) if pattern else ISO)
     bad = [
@@ -61,7 +62,7 @@ _READERS: dict[str, Callable[[Attribute, list[str | None]], Converted]] = {
 
 
 class HeaderIndex:
-    """Facts about a header that both paths need. They are cached, as it may be very wide."""
+    """Lookups on a header for the bulk and row paths, cached because it may be very wide."""
 
     def __init__(self, header: Header) -> None:
         self.header = header
@@ -75,14 +76,14 @@ class HeaderIndex:
         )
 
     @cached_property
-    def _first_alike(self) -> Indexes:
+    def _group_keys(self) -> Indexes:
         firsts: dict[object, int] = {}
         keys = ((a.kind, a.labels, a.date_format, a.bag and a.name) for a in self.header.attributes)
         return np.array([firsts.setdefault(key, j) for j, key in enumerate(keys)])
 
     @cached_property
     def _omitted(self) -> dict[int, object]:
-        """What an omitted value is, for the attributes where 0 would mean nothing."""
+        """The value that a sparse row omits, for each attribute in which that cannot be 0."""
         return {
             j: Instances.concatenate(a.bag, []) if a.bag else "" if a.holds_objects else np.nan
             for j, a in enumerate(self.header.attributes)
@@ -91,10 +92,10 @@ class HeaderIndex:
 
     def groups(self, positions: Indexes) -> list[tuple[Attribute, Indexes]]:
         """Group the stored values whose attributes are read in the same way."""
-        alike = self._first_alike[positions]
-        order = np.argsort(alike, kind="stable")
-        groups = np.split(order, np.flatnonzero(np.diff(alike[order])) + 1)
-        return [(self.header.attributes[alike[g[0]]], g) for g in groups if len(g)]
+        keys = self._group_keys[positions]
+        order = np.argsort(keys, kind="stable")
+        groups = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
+        return [(self.header.attributes[keys[g[0]]], g) for g in groups if len(g)]
 
     def table(
         self,
@@ -104,14 +105,14 @@ class HeaderIndex:
         weights: Floats | None,
         origin: Origin,
     ) -> Instances:
-        """Make a table of stored values, given in row order, with their values by group."""
+        """Build a sparse table. `rows` and `positions` are in row order; `values` are by group."""
         from scipy import sparse
 
         count, width = len(origin.lines), len(self.header.attributes)
         if count * len(self._omitted) > limits.OMITTED_TEXTS:
             raise DataError(
-                f"{origin.source}:{origin.lines[0]}: these sparse rows stand for more than the "
-                f"limit of {limits.OMITTED_TEXTS:,} texts at once. Use fewer string attributes."
+                f"{origin.source}:{origin.lines[0]}: these sparse rows expand to more than the "
+                f"limit of {limits.OMITTED_TEXTS:,} strings. Use fewer string attributes."
             )
         beside = {
             j: np.repeat(np.array([value]) if value is np.nan else objects([value]), count)

@@ -1,4 +1,4 @@
-"""Write ARFF that reads back equal, in nbframe and in Weka."""
+"""Write ARFF that nbframe and Weka read back with the same values."""
 
 import re
 import tempfile
@@ -11,11 +11,17 @@ from nbframe.arrays import Array
 from nbframe.data import Attribute, Header, Instances, Stream
 from nbframe.data.columns import objects
 from nbframe.formats.arff.values import HeaderIndex
-from nbframe.formats.output import date_texts, label_texts, number_texts, small_tables, writing
-from nbframe.formats.plain_output import check_width
+from nbframe.formats.output import (
+    check_width,
+    date_texts,
+    label_texts,
+    number_texts,
+    small_tables,
+    writing,
+)
 from nbframe.formats.source import PathOrFile
 
-# With its zone, since Weka reads a date without one in the zone of the machine.
+# The zone is written, because Weka would otherwise use the machine's time zone.
 DATE_PATTERN = "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"
 _NEEDS_QUOTES = re.compile(r"""[\0-\x20\s,{}%'"\\\ufeff]|\A@|\A\??\Z""")
 _ESCAPES = {code: f"\\{code:03o}" for code in range(32)} | str.maketrans(
@@ -24,9 +30,11 @@ _ESCAPES = {code: f"\\{code:03o}" for code in range(32)} | str.maketrans(
 
 
 def save_arff(data: Instances | Stream, target: PathOrFile) -> None:
-    """Write to a path, which is replaced whole and compressed if it ends in .gz, or an open file.
+    """Write a table or a stream to `target`, which is a path or an open file.
 
-    Sparse data is written sparse. ARFF has no way to say which attribute is the class.
+    A path is replaced only once the new file is complete, and is compressed if it ends in .gz.
+    Sparse data is written as sparse rows. ARFF does not record which attribute is the class.
+    Raises `DataError` for a line that is too long to read back.
     """
     with writing(target) as write:
         if isinstance(data, Instances):
@@ -94,7 +102,7 @@ def _sparse_rows(table: Instances, index: HeaderIndex) -> list[str]:
     for attribute, group in index.groups(positions[0]):
         texts[0][group] = _values(attribute, values[group].astype(np.float64))
     for j in table.columns:
-        # Even an empty text is written, since Weka would read an omitted one as some other.
+        # Empty strings are written too: Weka reads an omitted one as the column's first string.
         column = table.column(j)
         rows.append(np.arange(len(table)) if column.dtype == object else np.flatnonzero(column))
         positions.append(np.full(len(rows[-1]), j))

@@ -1,8 +1,8 @@
 """Keep a cell from being run as a formula or changed by reading, and undo that."""
 
 import re
+from collections.abc import Sequence
 
-from nbframe.data.labels import plain_spelling as plain_spelling
 from nbframe.data.values import ExactText, normalized
 
 _FORMULA = re.compile(r"(?![+-]\.?\d++\.?\d*+([eE][+-]?\d+)?\Z)[=+\-@\uff1d\uff0b\uff0d\uff20]")
@@ -32,7 +32,7 @@ def unguarded(cell: str) -> str:
     return text
 
 
-def unguarded_cells(cells: list[str]) -> list[str]:
+def unguarded_cells(cells: Sequence[str]) -> list[str]:
     """Apply `unguarded` to many cells, of which few if any are guarded."""
     return list(map(unguarded if "'" in "".join(cells) else str.strip, cells))
 

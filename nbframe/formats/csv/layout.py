@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from nbframe.data import Header
 from nbframe.data.columns import Cells
 from nbframe.data.kinds import SAMPLE_ROWS
@@ -99,7 +101,8 @@ def find_layout(source: Source, header: Header | None, names: Sequence[str] | No
         )
         good = _good_rows(again, len(found))
     written = list(islice(zip(*good, strict=False), len(found))) or [()] * len(found)
-    sample = [c._replace(values=unguarded_cells(c.values)) for c in map(Cells.of, written)]
+    indexes = np.arange(len(good))
+    sample = [Cells(unguarded_cells(cells), indexes) for cells in written]
     return Layout(dialect, found, sample, header_line)
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 
 from nbframe.data import Header, Instances, Stream
-from nbframe.data.options import Container, ReadOptions
+from nbframe.data.options import ReadOptions
 from nbframe.data.table_reader import TableReader
 from nbframe.formats.blocks import read_blocks
-from nbframe.formats.columns import RawRows, join_rows, load_table, relation_of, stream_table
+from nbframe.formats.columns import RawRows, file_reader, join_rows, load_table, stream_table
 from nbframe.formats.csv.layout import find_layout
 from nbframe.formats.csv.rows import RowSplitter
-from nbframe.formats.problems import OnBadRow, naming_errors
+from nbframe.formats.problems import OnBadRow
 from nbframe.formats.source import ENCODING, MISSING, PathOrFile, Source
 
 
@@ -83,7 +83,6 @@ def _start(
     source: Source, options: ReadOptions, whole: bool
 ) -> tuple[TableReader, Iterator[RawRows]]:
     layout = find_layout(source, options.header, options.names or None)
-    container = Container(relation_of(source.name), source.name, layout.dialect.delimiter)
-    with naming_errors(source.name):
-        reader = TableReader(layout.names, layout.sample, options, container)
+    delimiter = layout.dialect.delimiter
+    reader = file_reader(source.name, layout.names, layout.sample, options, delimiter=delimiter)
     return reader, read_blocks(source, RowSplitter(layout, reader, whole))

@@ -12,7 +12,7 @@ import numpy as np
 from nbframe.arrays import Indexes
 from nbframe.data import Attribute
 from nbframe.formats import limits
-from nbframe.formats.source import UNDECODED, WRONG_ENCODING, Block
+from nbframe.formats.source import WRONG_ENCODING, Block, Source, has_undecoded
 
 OPEN_QUOTE = (
     'a quote (") that opens a cell here is not closed at the end of a cell. Close it, and write '
@@ -108,7 +108,7 @@ def records(block: Block, dialect: Dialect) -> Iterator[Record]:
             record, start = _quoted_record(block, index, line, dialect)
         else:
             record = Record(block.first + index, line.rstrip("\r\n").split(dialect.delimiter))
-        if not (text := "".join(record.cells)).isascii() and UNDECODED.search(text):
+        if has_undecoded("".join(record.cells) if '"' in line else line):
             record = record._replace(problem=WRONG_ENCODING)
         yield record
 
@@ -205,7 +205,9 @@ def whole_records(blocks: Iterable[Block], dialect: Dialect) -> Iterator[Block]:
                 yield block if whole == block.size else block.part(0, whole)
             held = [block.part(whole)] if whole < block.size else []
             size = sum(len(each.data) for each in held)
-    if held:
+    if held and isinstance(blocks, Source) and blocks.growing:
+        blocks.growing.has_unfinished_line = True  # Its writer may yet close the quote.
+    elif held:
         yield Block.join(held)
 
 

@@ -3,16 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from nbframe.arrays import Array
-from nbframe.data.columns import Cells, Column
+from nbframe.data.columns import Cells, Column, count_rows
 from nbframe.data.conversion import convert_column
 from nbframe.data.numbers import NO_NUMBER, plain_numbers
 from nbframe.data.table_reader import TableReader
 from nbframe.errors import shown
-from nbframe.formats.blocks import BlockReader
+from nbframe.formats.blocks import MOST_COLUMNS, BlockReader
 from nbframe.formats.columns import RawRows
 from nbframe.formats.csv.cells import unguarded_cells
 from nbframe.formats.csv.layout import Layout
@@ -35,6 +37,7 @@ class RowSplitter(BlockReader[RawRows]):
         self.dialect, self.header_line = layout.dialect, layout.header_line
         self.attributes, self.missing = reader.header.attributes, reader.missing
         self.unparsed = [reader.is_unparsed(attribute.name) for attribute in self.attributes]
+        self.has_bulk_path = self.dialect.width <= MOST_COLUMNS
         self.gaps = NO_NUMBER | reader.missing
         marks = Counter(a.decimal_mark or "." for a in self.attributes if a.kind == "numeric")
         self.mark = "," if marks[","] > marks["."] else "."
@@ -47,9 +50,9 @@ class RowSplitter(BlockReader[RawRows]):
         ]
 
     def _is_plain(self, sample: Cells, least: int) -> bool:
-        texts = [
-            text.replace(self.mark, ".") for text in sample.values[:30] if text not in self.gaps
-        ]
+        first = dict.fromkeys(sample.values[:40])
+        distinct = islice(first if len(first) >= 30 else dict.fromkeys(sample.values), 30)
+        texts = [text.replace(self.mark, ".") for text in distinct if text not in self.gaps]
         keeps_spelling = bool(texts) and all(map(_INTEGER.fullmatch, texts[:least]))
         return (len(texts) >= least or keeps_spelling) and plain_numbers(texts) is not None
 
@@ -61,8 +64,6 @@ class RowSplitter(BlockReader[RawRows]):
 
         if (starts := row_starts(block, self.dialect)) is None or starts[-1] < block.size:
             return None
-        openings = np.frombuffer(block.data, np.uint8)[block.bounds[starts[:-1]]]
-        lines = block.first + starts[:-1][(openings != 10) & (openings != 13)]
         numeric = self.numeric + [False] * (self.dialect.width - len(self.numeric))
         syntax = {
             "delimiter": self.dialect.delimiter,
@@ -77,9 +78,12 @@ class RowSplitter(BlockReader[RawRows]):
             isinstance(c, Cells) and name.strip() in map(str.strip, c.values) for c, name in names
         ):
             return None
-        return RawRows(
-            [self._texts(j, c) if isinstance(c, Cells) else c for j, c in enumerate(named)], lines
-        )
+        starts = starts[:-1]
+        if count_rows(named[0]) < len(starts):  # pyarrow has passed over empty lines.
+            openings = np.frombuffer(block.data, np.uint8)[block.bounds[starts]]
+            starts = starts[(openings != 10) & (openings != 13)]
+        columns = [self._texts(j, c) if isinstance(c, Cells) else c for j, c in enumerate(named)]
+        return RawRows(columns, block.first + starts)
 
     def read_rows(self, block: Block) -> Iterator[RawRows]:
         count, rows, lines, problems = len(self.numeric), [], [], {}
@@ -109,11 +113,10 @@ class RowSplitter(BlockReader[RawRows]):
 
     def _texts(self, j: int, cells: Cells) -> Cells:
         """Mark what is missing now, since a bare `?` must not match a model's label `?`."""
-        missing = () if self.unparsed[j] else self.missing
-        texts = unguarded_cells(cells.values)
-        return cells._replace(
-            values=[None if t in missing and type(t) is str else t for t in texts]
-        )
+        texts: list[Any] = unguarded_cells(cells.values)
+        if not self.unparsed[j] and not self.missing.isdisjoint(texts):
+            texts = [None if t in self.missing and type(t) is str else t for t in texts]
+        return cells._replace(values=texts)
 
 
 def _blanks(column: Column) -> Array:

@@ -5,8 +5,7 @@ import re
 from nbframe.arrays import Array
 from nbframe.data import Attribute, Instances, Stream
 from nbframe.formats.csv.cells import guarded, needs_guard
-from nbframe.formats.output import date_texts, label_texts, number_texts, writing
-from nbframe.formats.plain_output import plain_tables
+from nbframe.formats.output import date_texts, label_texts, number_texts, plain_tables, writing
 from nbframe.formats.source import PathOrFile
 
 _NEEDS_QUOTES = re.compile('[",;|\t\r\n\ufeff]')

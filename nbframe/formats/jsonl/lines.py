@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from nbframe.formats import limits
 from nbframe.formats.blocks import BlockReader
 from nbframe.formats.columns import RawRows
 from nbframe.formats.problems import naming_errors
-from nbframe.formats.source import UNDECODED, WRONG_ENCODING, Block
+from nbframe.formats.source import WRONG_ENCODING, Block, has_undecoded
 
 _ONE_OBJECT = (
     'Write each row as one object on a line of its own, as in {"size": 1.5, "sold": "yes"}.'
@@ -24,21 +24,14 @@ _ONE_OBJECT = (
 _EXAMPLES = 100
 
 
-class Fields(NamedTuple):
-    """Rows, and the names of the fields that they have."""
-
-    names: list[str]
-    rows: RawRows
-
-
-class LineSplitter(BlockReader[Fields]):
+class LineSplitter(BlockReader[RawRows]):
     """Both paths for JSON Lines. The bulk path takes the fields and types that the row path met."""
 
     def __init__(self, source: str) -> None:
         self._source = source
         self._example: dict[str, Any] = {}
 
-    def parse(self, block: Block) -> Fields | None:
+    def parse(self, block: Block) -> RawRows | None:
         import pyarrow as pa
         from pyarrow import json as arrow_json
 
@@ -62,9 +55,9 @@ class LineSplitter(BlockReader[Fields]):
         is_rounded = any((np.abs(column) >= LARGEST_EXACT).any() for column in numbers)
         if is_rounded or len(table) != len(filled) or len(columns) < len(arrays):
             return None
-        return Fields(list(columns), RawRows(list(columns.values()), block.first + filled))
+        return RawRows(list(columns.values()), block.first + filled, names=list(columns))
 
-    def read_rows(self, block: Block) -> Iterator[Fields]:
+    def read_rows(self, block: Block) -> Iterator[RawRows]:
         objects, rows, lines, problems = [], [], [], {}
         for number, line in enumerate(block.lines(), block.first):
             if line := line.lstrip("\ufeff").strip():
@@ -80,14 +73,14 @@ class LineSplitter(BlockReader[Fields]):
             self._example = _merged(self._example, nested)
         with naming_errors(self._source):
             columns = flat_row_columns(rows)
-        yield Fields(
-            list(columns), RawRows(list(columns.values()), np.array(lines, np.intp), problems)
+        yield RawRows(
+            list(columns.values()), np.array(lines, np.intp), problems, names=list(columns)
         )
 
 
 def _read_line(line: str) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return a line's object, nested and flat, or raise `ValueError` with the problem."""
-    if "\0" in line or (not line.isascii() and UNDECODED.search(line)):
+    if "\0" in line or has_undecoded(line):
         raise ValueError(WRONG_ENCODING)
     try:
         nested = _DECODER.decode(line)

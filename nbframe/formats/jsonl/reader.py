@@ -7,12 +7,12 @@ from itertools import chain
 from nbframe.data import Header, Instances, Stream
 from nbframe.data.columns import Column, check_absent_cells, has_values, missing_column
 from nbframe.data.names import absent_names, match_names
-from nbframe.data.options import Container, ReadOptions
+from nbframe.data.options import ReadOptions
 from nbframe.data.table_reader import TableReader
 from nbframe.errors import DataError
 from nbframe.formats.blocks import PATIENCE_SECONDS, SAMPLE_LINES, first_lines, read_blocks
-from nbframe.formats.columns import RawRows, join_rows, load_table, relation_of, stream_table
-from nbframe.formats.jsonl.lines import Fields, LineSplitter
+from nbframe.formats.columns import RawRows, file_reader, join_rows, load_table, stream_table
+from nbframe.formats.jsonl.lines import LineSplitter
 from nbframe.formats.problems import OnBadRow, naming_errors
 from nbframe.formats.source import ENCODING, MISSING, PathOrFile, Source
 
@@ -71,8 +71,10 @@ def open_jsonl(source: Source, options: ReadOptions) -> Stream:
         columns = {name: c for name, c in columns.items() if name in kept or has_values(c)}
         late = [chosen] if isinstance(chosen, str) and (model or source.live) else []
         for name in [*absent_names(list(columns), model), *late]:
-            columns.setdefault(name, missing_column(len(first.rows.lines)))
-        reader = _reader(source.name, columns, options, fields_vary=True)
+            columns.setdefault(name, missing_column(len(first.lines)))
+        reader = file_reader(
+            source.name, list(columns), list(columns.values()), options, fields_vary=True
+        )
         return stream_table(reader, _growing(reader, chain([first], rest)), source.close)
 
 
@@ -86,23 +88,22 @@ def read_jsonl(source: Source, options: ReadOptions, on_bad_row: OnBadRow = None
             chunks.append(chunk)
             found.append(columns := _columns(chunk, options.header))
             seen |= columns
-            count += len(chunk.rows.lines)
-            filled += len(chunk.rows.lines) * len(columns)
+            count += len(chunk.lines)
+            filled += len(chunk.lines) * len(columns)
             with naming_errors(source.name):
                 check_absent_cells(count * len(seen) - filled)
-            if chunk.rows.problems and not on_bad_row:
+            if chunk.problems and not on_bad_row:
                 break
     # The usual class stays last, after any fields that came late.
     last = list(found[0])[-1:]
     names = [name for name in seen if name not in last] + last
     names += absent_names(names, options.header)
-    parts = [_arranged(names, each, chunk.rows) for each, chunk in zip(found, chunks, strict=True)]
+    parts = [_arranged(names, each, chunk) for each, chunk in zip(found, chunks, strict=True)]
     rows = join_rows(parts, len(names))
-    reader = _reader(source.name, dict(zip(names, rows.columns, strict=True)), options, False)
-    return load_table(reader, rows, on_bad_row)
+    return load_table(file_reader(source.name, names, rows.columns, options), rows, on_bad_row)
 
 
-def _split(source: Source, options: ReadOptions) -> tuple[Fields, Iterator[Fields]]:
+def _split(source: Source, options: ReadOptions) -> tuple[RawRows, Iterator[RawRows]]:
     """Read the first lines now, and the others when they are asked for."""
     wait = 0 if options.header else PATIENCE_SECONDS
     block = first_lines(source, lambda lines: bool(lines.data.strip()), wait)
@@ -110,36 +111,28 @@ def _split(source: Source, options: ReadOptions) -> tuple[Fields, Iterator[Field
     source.put_back([block.part(count)])
     splitter = LineSplitter(source.name)
     first = next(splitter.read_rows(block.part(0, count)))
-    if not len(first.rows.lines) and not first.rows.problems:
+    if not len(first.lines) and not first.problems:
         raise DataError(f"{source.name}: the file is empty.")
     if not first.names and not options.header:
-        for line, problem in first.rows.problems.items():
+        for line, problem in first.problems.items():
             raise source.error(line, problem)
         raise DataError(f"{source.name}: its first lines have no fields.")
     return first, read_blocks(source, splitter)
 
 
-def _columns(chunk: Fields, header: Header | None) -> dict[str, Column]:
-    return dict(zip(match_names(chunk.names, header), chunk.rows.columns, strict=True))
+def _columns(chunk: RawRows, header: Header | None) -> dict[str, Column]:
+    return dict(zip(match_names(chunk.names, header), chunk.columns, strict=True))
 
 
-def _reader(
-    source: str, columns: dict[str, Column], options: ReadOptions, fields_vary: bool
-) -> TableReader:
-    container = Container(relation_of(source), source, fields_vary=fields_vary)
-    with naming_errors(source):
-        return TableReader(list(columns), list(columns.values()), options, container)
-
-
-def _growing(reader: TableReader, chunks: Iterable[Fields]) -> Iterator[RawRows]:
+def _growing(reader: TableReader, chunks: Iterable[RawRows]) -> Iterator[RawRows]:
     """Add each chunk's new fields to the header."""
     for chunk in chunks:
         columns, known = _columns(chunk, reader.options.header), reader.header.positions
         if new := {name: c for name, c in columns.items() if name not in known and has_values(c)}:
             reader.add_columns(list(new), list(new.values()), rows=None)
         with naming_errors(str(reader.container.source)):
-            check_absent_cells(len(chunk.rows.lines) * (len(reader.header.names) - len(columns)))
-        yield _arranged(reader.header.names, columns, chunk.rows)
+            check_absent_cells(len(chunk.lines) * (len(reader.header.names) - len(columns)))
+        yield _arranged(reader.header.names, columns, chunk)
 
 
 def _arranged(names: Iterable[str], columns: dict[str, Column], rows: RawRows) -> RawRows:

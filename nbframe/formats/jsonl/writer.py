@@ -5,8 +5,7 @@ from functools import partial
 
 from nbframe.arrays import Array
 from nbframe.data import Attribute, Instances, Stream
-from nbframe.formats.output import date_texts, label_texts, number_texts, writing
-from nbframe.formats.plain_output import plain_tables
+from nbframe.formats.output import date_texts, label_texts, number_texts, plain_tables, writing
 from nbframe.formats.source import PathOrFile
 
 _quoted = partial(json.dumps, ensure_ascii=False)
