@@ -32,7 +32,7 @@ def is_frame(data: Any) -> bool:
 def frame_columns(frame: Any, skips: Callable[[str], bool]) -> Iterator[tuple[str, Column]]:
     """Yield each column with its name. One that the caller `skips` is not looked at."""
     if not is_frame(frame):
-        raise _refusal(frame, "a pandas, polars or Arrow table")
+        raise refusal(frame, "a pandas, polars or Arrow table")
     is_pandas = hasattr(type(frame), "iloc")
     if is_pandas:
         arrays = [(str(name), series) for name, series in frame.items()]
@@ -56,7 +56,7 @@ def listed_rows(data: Any) -> list[Any]:
     if is_frame(data):
         raise DataError("expected a list of dicts, not a data frame. Use Instances.from_frame.")
     if is_lazy or is_other or not isinstance(data, Iterable):
-        raise _refusal(data, "a table or a list of dicts")
+        raise refusal(data, "a table or a list of dicts")
     return list(data)
 
 
@@ -105,7 +105,7 @@ def _scattered(cells: dict[int, Any], rows: int) -> Column:
     return column._replace(indexes=full) if isinstance(column, Cells) else full
 
 
-def _refusal(data: Any, expected: str) -> DataError:
+def refusal(data: Any, expected: str) -> DataError:
     """Make the error for something that is not a table, with the way to turn it into one."""
     kind = type(data)
     if hasattr(kind, "collect"):

@@ -83,7 +83,9 @@ def _best_cuts(counts: Floats, sizes: Indexes, rows: Floats | None, fractional: 
     few = present[0].clip(1, 600)
     choices = np.log2(3.0**few - 2) + (present[0] - few) * math.log2(3)
     cost = np.log2(np.maximum(rows - 1, 1)) + choices - described
-    return np.where((rows >= 2) & (gain > 0) & (gain > cost / np.maximum(weight, 1e-300)), best + 1, 0)
+    return np.where(
+        (rows >= 2) & (gain > 0) & (gain > cost / np.maximum(weight, 1e-300)), best + 1, 0
+    )
 
 
 def _hopeful_cuts(running: Floats) -> Any:

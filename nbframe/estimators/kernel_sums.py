@@ -164,7 +164,9 @@ def _mixed(kernels: Kernels, curves: Floats) -> Floats:
     return mixed
 
 
-def _curves_by_ratio(distances: Floats, narrowness: Floats | None, present: Floats | None) -> Floats:
+def _curves_by_ratio(
+    distances: Floats, narrowness: Floats | None, present: Floats | None
+) -> Floats:
     """Return the kernels' values at these distances, and at one, two and three steps on.
 
     From step to step, the ratio of a bell curve's values changes by a constant factor. That

@@ -91,7 +91,9 @@ def sentences(rows, words, classes, seed=0):
     """Texts of words with Zipf's frequencies, a third of them typical of the class."""
     random = np.random.default_rng(seed)
     y = random.integers(0, classes, rows)
-    ranks = random.zipf(1.15, (rows, words)) + 50 * y[:, None] * (random.random((rows, words)) < 0.3)
+    ranks = random.zipf(1.15, (rows, words)) + 50 * y[:, None] * (
+        random.random((rows, words)) < 0.3
+    )
     names = np.array([f"w{rank:x}" for rank in range(50_000)], object)
     texts = [" ".join(row).capitalize() + "." for row in names[ranks % len(names)].tolist()]
     return texts, [f"c{index}" for index in y]

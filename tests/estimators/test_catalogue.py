@@ -10,7 +10,7 @@ from scipy.special import logsumexp
 from sklearn import naive_bayes
 
 import nbframe as nb
-from nbframe.estimators.statistics.histogram import ValueCounts
+from nbframe.estimators.statistics.value_counts import ValueCounts
 from tests.making import numbers
 
 RANDOM = np.random.default_rng(0)

@@ -65,9 +65,13 @@ class EarlierCounts:
 
     def spread(self) -> Spread:
         values, weights, steady = self.values[0], self.counts[:, 0].sum(axis=0), self._steady
-        centre = values[0] + weights[:steady] @ (values[:steady] - values[0]) / weights[:steady].sum()
+        centre = (
+            values[0] + weights[:steady] @ (values[:steady] - values[0]) / weights[:steady].sum()
+        )
         offsets = values - centre
-        total, first, second = self._sums(np.array([weights, weights * offsets, weights * offsets**2]))
+        total, first, second = self._sums(
+            np.array([weights, weights * offsets, weights * offsets**2])
+        )
         shift = first / total
         deviation = np.sqrt(np.maximum(second / total - shift**2, 0))
         iqr = interquartile_range(*self._near_quartiles(offsets, weights, total), centre)
@@ -112,5 +116,7 @@ class EarlierCounts:
         changing = np.bincount(
             places.ravel(), (self.present * weights[steady:]).ravel(), rows * count
         )
-        pooled = changing.reshape(rows, count) + np.bincount(pools[:steady], weights[:steady], count)
+        pooled = changing.reshape(rows, count) + np.bincount(
+            pools[:steady], weights[:steady], count
+        )
         return ordered[begins][None], pooled * self.fade[:, None]

@@ -78,7 +78,9 @@ def _by_copies(
         totals.teach_row(table, row, column)
         if len(states) * bins.counts.size >= TILE or row == values.shape[1] - 1:
             rows = slice(row + 1 - len(states), row + 1)
-            terms[:, attributes, rows] = table.score_each(states, attributes, safe[attributes, rows])
+            terms[:, attributes, rows] = table.score_each(
+                states, attributes, safe[attributes, rows]
+            )
             states = []
 
 
