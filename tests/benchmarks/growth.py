@@ -43,6 +43,10 @@ def fitting(data, **options):
     return lambda: model(**options).build_classifier(data).distributions_for_instances(data)
 
 
+def folds(data, **options):
+    return lambda: nb.cross_validate(model(**options), data)
+
+
 def online(data, **options):
     return lambda: nb.prequential(model(**options), data)
 
@@ -124,12 +128,17 @@ def cases(folder):
         "Text: rows": (5000, lambda n: fitting(texts(n))),
         "Sparse, normal: attributes": (5000, lambda n: fitting(thin(20_000, n))),
         "Sparse, kernel: attributes": (500, lambda n: fitting(thin(5000, n), numeric="kernel")),
+        "Ten folds, sparse, kernel: attributes": (
+            5000,
+            lambda n: folds(thin(20_000, n), numeric="kernel"),
+        ),
+        "Ten folds: labels": (1000, lambda n: folds(labelled(n))),
         "Learned weights: rows": (10_000, lambda n: fitting(table(n), attribute_weights="learn")),
         "Prequential: rows": (20_000, lambda n: online(table(n))),
         "Prequential: classes": (10, lambda n: online(table(10_000, 20, n))),
         "Prequential, half_life=100: rows": (20_000, lambda n: online(table(n), half_life=100)),
         "Prequential, auto: rows": (10_000, lambda n: online(table(n), half_life="auto")),
-        "Prequential, kernel: rows": (200, lambda n: online(table(n, 8), numeric="kernel")),
+        "Prequential, kernel: rows": (2000, lambda n: online(table(n, 8), numeric="kernel")),
         "Prequential, text: rows": (1000, lambda n: online(texts(n))),
         "200 updates and predictions: labels": (
             1000,

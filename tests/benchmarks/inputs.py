@@ -49,7 +49,7 @@ def dicts(X):
 @cache
 def mixed_file(folder, rows, suffix=".arff"):
     path = folder / f"mixed_{rows}{suffix}"
-    (nb.save_csv if ".csv" in suffix else nb.save_arff)(mixed(rows), path)
+    getattr(nb, f"save_{suffix[1:]}")(mixed(rows), path)
     return path
 
 

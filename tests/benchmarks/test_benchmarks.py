@@ -1,6 +1,6 @@
 import pytest
 
-from tests.benchmarks import growth, peers
+from tests.benchmarks import growth, online, peers
 from tests.benchmarks.__main__ import compare, main
 from tests.benchmarks.measure import Run
 
@@ -19,16 +19,32 @@ def seconds(cell):
 
 def assert_is_ratio(cell, numerator, denominator):
     expected = seconds(numerator) / seconds(denominator)
-    assert float(cell.removesuffix("×")) == pytest.approx(expected, rel=0.02, abs=0.06)
+    assert float(cell.removesuffix("×")) == pytest.approx(expected, rel=0.03, abs=0.006)
 
 
 def test_the_comparisons_run_at_a_tiny_size_and_both_sides_agree(capsys):
     assert main(["--scale", "0.001", "--seconds", "0"]) == 0
 
     timed = [row for row in table(capsys.readouterr().out) if row[3]]
-    assert {"liac-arff", "GaussianNB", "MultinomialNB"} <= {row[1] for row in timed}
+    peers_met = {row[1] for row in timed}
+    assert {"liac-arff", "pandas", "GaussianNB", "MultinomialNB", "River"} <= peers_met
     for _, _, ours, theirs, ratio, *_ in timed:
         assert_is_ratio(ratio, theirs, ours)
+
+
+def test_the_plain_loop_gives_the_models_probabilities_for_every_row():
+    for job in list(online.plug_ins(None, lambda full: 50))[:2]:
+        ours, theirs = job.ours().result, job.theirs().result
+
+        assert ours.shape == (50, 2)
+        assert ours == pytest.approx(theirs, abs=1e-12)
+
+
+def test_a_side_that_does_not_learn_fails_the_run(capsys, monkeypatch):
+    monkeypatch.setattr(online.PlainLoop, "learn_one", lambda *arguments: None)
+
+    assert main(["plug_ins", "--scale", "0.001", "--seconds", "0"]) == 1
+    assert "a two-method plug-in" in capsys.readouterr().out.split("DIFFERENT")[0]
 
 
 @pytest.mark.parametrize(("figure", "agree"), [(0.9, True), (0.8, False)])
