@@ -8,6 +8,7 @@ import numpy as np
 from nbframe.arrays import Array, Floats, ignore_float_errors
 from nbframe.classifier import scoring
 from nbframe.classifier.features.predicting import some_classes
+from nbframe.classifier.features.score_parts import split_scores
 from nbframe.classifier.features.words import evidence_by_term, largest_first, table_of_terms
 from nbframe.classifier.matrix import Matrix
 from nbframe.classifier.state import ModelState
@@ -101,9 +102,12 @@ def explain(
             f"there is no class {shown(label)}. The classes are {listed(classes)}."
             + suggestion(label, classes)
         )
-    values = state.encoder.values(row)
-    prior, evidence = _terms(state.matrix, values)
-    words = _words(state.matrix, values, evidence)
+    values, memory = state.encoder.values(row), state.memory
+    scores = memory.scores(scoring.row_scores, values)[:, None]
+    parts = split_scores(memory, state.encoder.as_rows(row), scores)
+    by_attribute = (parts.terms + parts.offsets)[:, :, 0].T
+    prior, evidence = parts.prior[:, 0], dict(zip(memory.matrix.places, by_attribute, strict=True))
+    words = _words(memory.matrix, values, evidence)
     return Explanation(classes, prior, evidence, dict(row), probabilities, classes[index], words)
 
 
@@ -118,28 +122,3 @@ def _words(
             weights = np.broadcast_to(matrix.exponents[t], table.shape)[:, a]
             words[name] = evidence_by_term(table, a, values[t][a], evidence[name], weights)
     return words
-
-
-@ignore_float_errors
-def _terms(matrix: Matrix, values: list[Array]) -> tuple[Floats, dict[str, Floats]]:
-    """Split one row's scores into the prior's terms and each attribute's."""
-    weights = matrix.class_table.class_weights
-    present = scoring.classes_with_rows(weights)
-    with_rows = np.ones(len(weights), bool) if present is None else present
-    prior, by_table = scoring.log_prior(matrix, weights), []
-    for table, own, exponents in zip(matrix.tables, values, matrix.exponents, strict=True):
-        terms = table.log_terms(table.indexes, own)
-        best = terms[with_rows].max(axis=0)
-        # Terms are shown as the estimators gave them, unless their size would hide the others.
-        offsets = np.where(np.abs(best) < scoring.LARGEST_ACCURATE_SUM, best, 0.0) * exponents
-        relative = scoring.weighted_relative_terms(terms, exponents, matrix.floor, present)
-        by_table.append(relative + offsets)
-    total = sum((terms.sum(axis=1) for terms in by_table), np.zeros(len(weights)))
-    if (total + prior)[with_rows].max() == -np.inf:  # Every class is ruled out: the prior decides.
-        nothing = {name: np.zeros(len(weights)) for name in matrix.places}
-        return scoring.row_scores(matrix, values), nothing
-    if present is not None:
-        # Attributes say nothing about a class without rows, so its fixed share is its prior.
-        best_score = (total + prior)[present].max()
-        prior = np.where(present, prior, best_score + scoring.row_scores(matrix, values) - total)
-    return prior, {name: by_table[t][:, a] for name, (t, a) in matrix.places.items()}
