@@ -160,7 +160,7 @@ class NaiveBayes:
         """Add the labels that these headers declare and the model does not know yet."""
         with (state := self._state).lock:
             for header in headers:
-                state.add_labels(state.schema.match_labels(header)[1])
+                state.declare(header)
         return self
 
     def check_rows(self, data: Instances) -> None:

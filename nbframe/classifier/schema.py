@@ -52,7 +52,7 @@ class Schema:
         """The attributes with all their labels."""
         if self._header is None:
             grown = {
-                name: attrs.evolve(self.attributes[name], labels=labels)
+                name: self.attributes[name].with_labels(labels, self.declared_count(name))
                 for name, labels in self._label_lists.items()
             }
             self._header = Header(
@@ -95,7 +95,10 @@ class Schema:
 
     def declared_count(self, name: str) -> int:
         """Return how many of an attribute's first labels were declared, and so never expire."""
-        return len(self.attributes[name].labels)
+        attribute = self.attributes[name]
+        return (
+            len(attribute.labels) if attribute.declared_count is None else attribute.declared_count
+        )
 
     def with_undeclared_labels(self) -> list[str]:
         """List the attributes, other than the class, that have labels which were not declared."""
@@ -108,6 +111,9 @@ class Schema:
         self._label_lists[name] = list(compress(labels, kept))
         labels.clear()  # In place, since row encoders hold this very object.
         labels.extend(self._label_lists[name])
+        # Tables that have the old attribute must no longer be taken to have our indexes.
+        self.attributes[name] = only_declared(self.attributes[name])
+        self.declared = tuple(self.attributes.values())
 
     def match_labels(self, header: Header) -> tuple[dict[str, list[int]], list[NewLabel]]:
         """Find our index for each label of another header, as if the new ones had been added."""
@@ -123,6 +129,13 @@ class Schema:
         """Add the new labels of another header."""
         for name, labels in by_name(self.match_labels(header)[1]).items():
             self.add_labels(name, labels)
+
+
+def only_declared(attribute: Attribute) -> Attribute:
+    """Return an attribute without the labels that were only met in the data."""
+    if attribute.declared_count is None:
+        return attribute
+    return attrs.evolve(attribute, labels=attribute.declared_labels, declared_count=None)
 
 
 def class_of(header: Header) -> Attribute:

@@ -14,7 +14,7 @@ from nbframe.classifier.encoding.rows import RowEncoder
 from nbframe.classifier.encoding.tables import encode_table
 from nbframe.classifier.learning.expiry import Expiry, can_expire, drop_faded
 from nbframe.classifier.learning.memory import Memory
-from nbframe.classifier.learning.memory_choice import make_memory
+from nbframe.classifier.learning.memory_choice import make_memory, starting_header
 from nbframe.classifier.matrix import Matrix
 from nbframe.classifier.options import Options
 from nbframe.classifier.priors import fixed_priors
@@ -213,6 +213,10 @@ class ModelState(Owner):
                 self._memory.resize()
             else:
                 self._height += len(labels)
+
+    def declare(self, header: Header) -> None:
+        """Add the labels of another header, even if no row has used them."""
+        self.add_labels(self.schema.match_labels(starting_header(self.options, header))[1])
 
     def _count_learned(self, rows: int) -> None:
         if self.expiry and self.expiry.count(rows):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
 from typing import Any, get_args
 
 import attrs
@@ -38,6 +39,8 @@ class Attribute:
     The other fields remember how the values were written, so that later data is read in the same
     way, and take no part in equality. `date_format` is a Java pattern, which also gives the order
     of day and month. `decimal_mark` is `"."`, `","` or `"mixed"`. `unit` is such as `$` or `mm`.
+    `declared_count` is how many of the first labels were declared, if the others were only met in
+    the data. A model that forgets may drop those others.
 
     >>> Attribute("outlook", "nominal", ["sunny", "rainy"]).labels
     ('sunny', 'rainy')
@@ -50,6 +53,7 @@ class Attribute:
     bag: Any = attrs.field(default=None, repr=False)
     decimal_mark: str | None = attrs.field(default=None, eq=False, repr=False)
     unit: str | None = attrs.field(default=None, eq=False, repr=False)
+    declared_count: int | None = attrs.field(default=None, eq=False, repr=False)
 
     def __attrs_post_init__(self) -> None:
         if not isinstance(self.name, str):
@@ -84,8 +88,9 @@ class Attribute:
         if isinstance(column, Cells) and column.declared:
             return cls(name, "nominal", filter(None, column.values))
         style = decide(column, MISSING_MARKS, typed=True, rows=None)
-        labels = [read_label({}, value)] if style.kind == "nominal" else []
-        return cls(name, labels=labels, **style._asdict())
+        if style.kind == "nominal":
+            return cls(name, "nominal", [read_label({}, value)], declared_count=0)
+        return cls(name, **style._asdict())
 
     @cached_property
     def indexes(self) -> dict[str, int]:
@@ -97,10 +102,19 @@ class Attribute:
         """Whether its column holds objects (texts or bags) in place of floats."""
         return self.kind in ("string", "relational")
 
-    def with_new_labels(self, labels: Iterable[str]) -> "Attribute":
-        """Append labels that are known to be new, without checking the existing ones again."""
-        grown = Attribute(self.name, self.kind)
-        object.__setattr__(grown, "labels", (*self.labels, *labels))
+    @property
+    def declared_labels(self) -> tuple[str, ...]:
+        """The labels, without those that were only met in the data."""
+        return self.labels[: self.declared_count]
+
+    def with_labels(self, labels: list[str], declared_count: int | None) -> "Attribute":
+        """Return this nominal attribute with the distinct labels that the list holds now.
+
+        They are copied only when they are first read, so the list may only be appended to.
+        """
+        grown = object.__new__(Attribute)
+        vars(grown).update(name=self.name, kind="nominal", declared_count=declared_count)
+        vars(grown).update(_label_source=(labels, len(labels)))
         return grown
 
     def decode(self, column: Array) -> list[Any]:
@@ -124,6 +138,12 @@ def numeric_attributes(names: Iterable[str]) -> list[Attribute]:
     return attributes
 
 
-# Those attributes store only their names, and find their other fields in the class.
+def _copied_labels(attribute: Attribute) -> tuple[str, ...]:
+    return tuple(islice(*vars(attribute).get("_label_source", ((), 0))))
+
+
+# Those attributes, and those of `with_labels`, find the fields that they lack in the class.
 for _field in attrs.fields(Attribute)[1:]:
     setattr(Attribute, _field.name, _field.default)
+Attribute.labels = cached_property(_copied_labels)  # type: ignore[misc, assignment]
+vars(Attribute)["labels"].__set_name__(Attribute, "labels")

@@ -85,7 +85,8 @@ class Header:
                 attributes.append(Attribute.from_example(name, value))
                 continue
             label = read_label({}, value) if declared[j] == "nominal" else None
-            attributes.append(Attribute(name, declared[j], [] if label is None else [label]))
+            labels = [] if label is None else [label]
+            attributes.append(Attribute(name, declared[j], labels, declared_count=0))
         return cls("example", attributes, header.class_index)
 
     @cached_property

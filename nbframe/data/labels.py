@@ -24,7 +24,7 @@ class LabelEncoder:
         self, attribute: Attribute, missing: frozenset[str], warn: Callable[[str], None] | None
     ) -> None:
         self.attribute, self._missing, self._warn = attribute, missing, warn
-        self._indexes = dict(attribute.indexes)
+        self._indexes, self._labels = dict(attribute.indexes), list(attribute.labels)
         self._spellings = {plain_spelling(x): x for x in attribute.labels[:_SPELLINGS_COMPARED]}
         self._may_respell = _has_other_spellings(attribute.labels)
 
@@ -41,7 +41,11 @@ class LabelEncoder:
             codes = self._read_each(cells, sort)
         if new := list(islice(reversed(indexes), len(indexes) - count))[::-1]:
             self._may_respell |= not are_labels and _has_other_spellings(new)
-            self.attribute = self.attribute.with_new_labels(new)
+            self._labels += new
+            declared = self.attribute.declared_count
+            if declared is None and not cells.declared:
+                declared = count
+            self.attribute = self.attribute.with_labels(self._labels, declared)
         if not cells.declared:
             for label in new[: max(_SPELLINGS_COMPARED - count, 0)]:
                 self._compare_spelling(label)

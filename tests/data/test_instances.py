@@ -115,9 +115,12 @@ def test_bad_attributes(arguments, message):
         Attribute(*arguments)
 
 
-def test_new_labels():
-    grown = Attribute("k", "nominal", ["p"]).with_new_labels(["q"])
+def test_an_attribute_keeps_the_labels_that_a_growing_list_had():
+    labels = ["p", "q"]
+    grown = Attribute("k", "nominal", ["p"]).with_labels(labels, declared_count=1)
+    labels.append("r")
     assert (grown, grown.indexes) == (Attribute("k", "nominal", ["p", "q"]), {"p": 0, "q": 1})
+    assert grown.declared_labels == ("p",)
 
 
 def test_a_stream_goes_on_from_where_it_was_left(data):

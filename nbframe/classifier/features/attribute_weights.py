@@ -15,8 +15,6 @@ from nbframe.data import Instances
 from nbframe.data.label_index import labels_of
 from nbframe.estimators.statistics.counts import NEGLIGIBLE
 
-__all__ = ["FLOOR", "floored_terms", "held_out_terms", "learn_weights", "sample_size"]
-
 Build: TypeAlias = Callable[[Options, Instances], ModelState]
 
 _FOLDS = 5

@@ -8,10 +8,12 @@ from nbframe.arrays import Floats, known_values
 from nbframe.classifier.encoding.kinds import retyped, retyped_header
 from nbframe.classifier.encoding.tables import in_terms_of
 from nbframe.classifier.features import new_attributes
-from nbframe.classifier.features.attribute_weights import FLOOR, learn_weights
+from nbframe.classifier.features.attribute_weights import learn_weights
 from nbframe.classifier.features.costs import require_known_classes
+from nbframe.classifier.learning.memory_choice import starting_header
 from nbframe.classifier.options import Options
 from nbframe.classifier.schema import Schema
+from nbframe.classifier.scoring import FLOOR
 from nbframe.classifier.state import ModelState
 from nbframe.data import Attribute, Header, Instances, Stream
 from nbframe.data.label_index import labels_of
@@ -61,7 +63,7 @@ def state_from_table(options: Options, data: Instances) -> ModelState:
         classes = labels_of(data, data.header.class_index or 0)[1]
         for each in readers:
             templates[each.name] = _from_column(options.estimator_for(each), each, data, classes)
-    state = ModelState(options, header, templates)
+    state = ModelState(options, starting_header(options, header), templates)
     state.learn_table(data)
     return state
 
@@ -76,7 +78,7 @@ def _from_header(options: Options, header: Header) -> ModelState:
 
 
 def _empty_state(options: Options, header: Header) -> ModelState:
-    return ModelState(options, retyped_header(options, header))
+    return ModelState(options, starting_header(options, retyped_header(options, header)))
 
 
 def _from_stream(model: Any, stream: Stream) -> None:
