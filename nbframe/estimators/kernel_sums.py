@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from nbframe.arrays import ALL, TILE, Floats, everywhere, once_each, row_blocks
+from nbframe.arrays import ALL, TILE, Floats, Indexes, everywhere, once_each, row_blocks
 
 _NODES_PER_BANDWIDTH = 8
 _STEP = 1 / _NODES_PER_BANDWIDTH
@@ -20,6 +20,9 @@ _RUN = np.arange(4)
 _CUBIC = np.array([[0, -2, 3, -1], [6, -3, -6, 3], [0, 6, 3, -3], [0, -1, 0, 1]]) / 6
 # exp is slow where it underflows, and kernels this many widths away add nothing.
 _REACH = 34.0
+# The log of the factor that `_curves` leaves out, at each of the four nodes.
+_LEFT_OUT = -0.5 * (_STEP * _RUN[:, None, None]) ** 2
+_LOG_PEAK = -0.5 * math.log(2 * math.pi)
 
 
 class Kernels(NamedTuple):
@@ -47,7 +50,7 @@ class Kernels(NamedTuple):
             own, borrowed = own * seen.fade, borrowed * seen.fade
         return cls(origin, bandwidth, seen.values, widths, seen.counts, own, borrowed, present)
 
-    def of(self, span: slice) -> "Kernels":
+    def of(self, span: slice | Indexes) -> "Kernels":
         """Return those of some attributes."""
         shared = span if len(self.centres) > 1 else ALL
         return Kernels(
@@ -68,13 +71,8 @@ def log_sums(kernels: Kernels, x: Floats) -> Floats:
     if x.shape[1] > 16 and x.shape[1] * (size + classes) > 2048:
         sums = [_of_column(kernels.of(slice(at, at + 1)), own) for at, own in enumerate(x)]
         return sums[0][:, None] if attributes == 1 else np.stack(sums, axis=1)
-    # With few values, each has four nodes of its own.
-    first, weights = _on_lattice(kernels, x)
-    blocks = row_blocks(attributes, TILE // 4 // (x.shape[1] * (size + classes)))
-    if len(blocks) == 1:
-        return _interpolated(_at_nodes(kernels, first), weights)
-    logs = np.concatenate([_at_nodes(kernels.of(own), first[own]) for own in blocks], axis=2)
-    return _interpolated(logs, weights)
+    first, weights = _on_lattice(kernels, x)  # With few values, each has four nodes of its own.
+    return _interpolated(_at_nodes(kernels, first), weights)
 
 
 def _of_column(kernels: Kernels, values: Floats) -> Floats:
@@ -98,9 +96,7 @@ def _sharing_nodes(kernels: Kernels, values: Floats) -> Floats:
     else:
         starts, at = np.unique(first[0], return_inverse=True)
         at = 4 * at + _RUN[:, None]
-    blocks = row_blocks(len(starts), TILE // 4 // kernels.centres.size)
-    logs = np.concatenate([_at_nodes(kernels, starts[None, own]) for own in blocks], axis=3)
-    logs = logs[:, :, 0].swapaxes(1, 2).reshape(len(logs), -1)
+    logs = _at_nodes(kernels, starts[None])[:, :, 0].swapaxes(1, 2).reshape(-1, 4 * len(starts))
     return _interpolated(logs.take(at, axis=1), weights[:, 0])
 
 
@@ -117,7 +113,7 @@ def _on_lattice(kernels: Kernels, x: Floats) -> tuple[Floats, Floats]:
 
 def _interpolated(logs: Floats, weights: Floats) -> Floats:
     answers = np.einsum("ci...,i...->c...", logs, weights)
-    densities: Floats = answers[:-1] + (answers[-1] - 0.5 * math.log(2 * math.pi))
+    densities: Floats = answers[:-1] + answers[-1]
     return densities
 
 
@@ -127,80 +123,108 @@ def _at_nodes(kernels: Kernels, first: Floats) -> Floats:
     A part that all classes share is left out, and comes as a last class. It can be huge far from
     the data, and would round the differences away.
     """
-    bandwidth, present = kernels.bandwidth[:, None, None], kernels.present
-    # Each kernel's height, and its step from node to node, relative to one of the usual width.
-    narrowness = bandwidth / kernels.widths[:, None] if kernels.widths.shape[1] > 1 else None
-    centres = (kernels.centres - kernels.origin[:, None])[:, None]
-    centres *= 1 / bandwidth
-    distances = first[:, :, None] * _STEP - centres
-    curves = _curves_by_ratio(distances, narrowness, present)
-    logs = np.zeros((len(kernels.counts) + 1, 4, *first.shape))
-    densities = _mixed(kernels, curves)
+    sums = _near_sums(kernels, first)
+    logs = np.empty((len(sums) + 1, *sums.shape[1:]))
+    logs[-1] = _LEFT_OUT
+    densities = _mixed(kernels, sums)
     if not everywhere(near := densities[0, 0] > 1e-30):
-        far = ~near
-        at = far.nonzero()[0]
-        distances = (first[far] + _RUN[:, None])[..., None] * _STEP - centres[at, 0]
-        if present is not None:
-            distances[..., distances.shape[2] - present.shape[1] :][:, present[at] == 0] = np.inf
-        own = 1.0 if narrowness is None else narrowness[at, 0]
-        curves[:, far], logs[-1][:, far] = _curves_by_nearest(distances * own, own)
-        densities = _mixed(kernels, curves)
+        attributes, runs = np.nonzero(~near)
+        for block in row_blocks(len(runs), TILE // kernels.counts[:, 0].size):
+            at, own = attributes[block], runs[block]
+            sums[:, :, at, own], logs[-1][:, at, own] = _far_sums(kernels.of(at), first[at, own])
+        densities = _mixed(kernels, sums)
     np.log(densities, out=logs[:-1])
-    logs[-1] -= np.log(bandwidth[:, 0])
+    logs[-1] += _LOG_PEAK - np.log(kernels.bandwidth[:, None])
     return logs
 
 
-def _mixed(kernels: Kernels, curves: Floats) -> Floats:
-    """Sum curves, 4 by attributes by runs by kernels, into classes by the first three."""
-    counts, shape = kernels.counts, curves.shape
-    if counts.shape[1] == 1:
-        sums = (curves.reshape(-1, shape[3]) @ counts[:, 0].T).T.reshape(-1, *shape[:3])
-    else:
-        by_attribute = curves.swapaxes(0, 1).reshape(shape[1], -1, shape[3])
-        sums = by_attribute @ counts.transpose(1, 2, 0)
-        sums = sums.reshape(shape[1], 4, shape[2], -1).transpose(3, 1, 0, 2)
+def _mixed(kernels: Kernels, sums: Floats) -> Floats:
     mixed: Floats = kernels.own[:, None, :, None] * sums
     mixed += kernels.borrowed[:, None, :, None] * np.add.reduce(sums)
     return mixed
 
 
-def _curves_by_ratio(
-    distances: Floats, narrowness: Floats | None, present: Floats | None
-) -> Floats:
-    """Return the kernels' values at these distances, and at one, two and three steps on.
+def _near_sums(kernels: Kernels, first: Floats) -> Floats:
+    """Sum each class's kernels at runs of four nodes. The sums are too high far from them all."""
+    (classes, _, size), (attributes, runs) = kernels.counts.shape, first.shape
+    sums, room = np.empty((classes, 4, attributes, runs)), TILE // 4 // size
+    slopes, intercepts = (_STEP / kernels.bandwidth)[:, None], first * -(_STEP**2)
+    if shared := len(kernels.centres) == 1:  # Then a matrix product gives the distances faster.
+        lines = np.empty((attributes, runs, 2))
+        lines[..., 0] = slopes
+        lines[..., 1] = intercepts - (kernels.origin - kernels.origin[0])[:, None] * slopes
+        points = np.ones((2, size))
+        points[0] = kernels.centres[0] - kernels.origin[0]
+    for span in row_blocks(attributes, room // runs):
+        counts = kernels.counts if shared else kernels.counts[:, span]
+        narrowness = None
+        if kernels.widths.shape[1] > 1:
+            narrowness = (kernels.bandwidth[span, None] / kernels.widths[span])[:, None]
+        for own in row_blocks(runs, room):
+            if shared:
+                steps = lines[span, own].reshape(-1, 2).dot(points)
+                steps = steps.reshape(span.stop - span.start, -1, size)
+            else:
+                steps = (kernels.centres[span] - kernels.origin[span, None]) * slopes[span]
+                steps = steps[:, None] + intercepts[span, own, None]
+            present = None if kernels.present is None else kernels.present[span]
+            sums[:, :, span, own] = _weighted_sums(_curves(steps, narrowness, present), counts)
+    return sums
 
-    From step to step, the ratio of a bell curve's values changes by a constant factor. That
-    saves half of the calls to exp, which take most of the time.
+
+def _curves(steps: Floats, narrowness: Floats | None, present: Floats | None) -> Floats:
+    """Return the kernels' values at four nodes, divided by `exp(_LEFT_OUT)`.
+
+    `steps` is the distance from the first node to each kernel, in bandwidths, times `_STEP`. From
+    node to node, a bell curve is multiplied by `exp(steps)` and by a factor that is the same for
+    all kernels of one width. `narrowness` is the bandwidth over each kernel's width.
     """
-    step: Any = _STEP
-    factor: Any = math.exp(-(_STEP**2))
     if narrowness is not None:
-        distances *= narrowness
-        step, factor = _STEP * narrowness, np.full(narrowness.shape, factor)
-        wide = narrowness < 1
-        factor[wide] = np.exp(-np.square(step[wide]))
-    distances.clip(-_REACH, _REACH, out=distances)
-    curves = np.empty((4, *distances.shape))
-    nearest = np.square(distances, out=curves[0])
-    nearest *= -0.5
-    np.exp(nearest, out=nearest)
-    if narrowness is not None:
-        nearest *= narrowness
+        steps *= narrowness
+    steps.clip(-_REACH * _STEP, _REACH * _STEP, out=steps)
+    curves = np.empty((4, *steps.shape))
+    first = np.square(steps, out=curves[0])
+    first *= -0.5 / _STEP**2
+    np.exp(first, out=first)
     if present is not None:
-        nearest[:, 0, nearest.shape[2] - present.shape[1] :] *= present
-    distances += 0.5 * step
-    distances *= -step
-    ratios = np.exp(distances, out=distances)
-    np.multiply(nearest, ratios, out=curves[1])
-    for node in (2, 3):
-        ratios *= factor
+        first[:, 0, first.shape[2] - present.shape[1] :] *= present
+    if narrowness is not None:
+        first *= narrowness
+        steps *= narrowness
+        bend = (1 - np.square(narrowness)) * (0.5 * _STEP**2)
+        steps += bend
+        change = np.exp(2 * bend)
+    ratios = np.exp(steps, out=steps)
+    for node in (1, 2, 3):
         np.multiply(curves[node - 1], ratios, out=curves[node])
+        if narrowness is not None and node < 3:
+            ratios *= change
     return curves
 
 
-def _curves_by_nearest(distances: Floats, heights: Any) -> tuple[Floats, Floats]:
-    """Far from all kernels, return the curves over the nearest one's, and the log of that."""
-    exponents = -0.5 * np.square(distances)
-    nearest = exponents.max(axis=-1)
-    exponents -= nearest[..., None]
-    return heights * np.exp(np.maximum(exponents, -0.5 * _REACH**2)), nearest
+def _weighted_sums(curves: Floats, counts: Floats) -> Floats:
+    """Sum curves, 4 by attributes by runs by kernels, into classes by the first three."""
+    sums: Floats
+    (_, attributes, runs, size), classes = curves.shape, len(counts)
+    if classes <= 4 and size >= 64:  # A matrix product would first copy the curves.
+        sums = np.vecdot(counts[:, None, :, None], curves)
+    elif counts.shape[1] == 1:
+        sums = (counts[:, 0] @ curves.reshape(-1, size).T).reshape(-1, 4, attributes, runs)
+    else:
+        sums = curves.swapaxes(0, 1).reshape(attributes, -1, size) @ counts.transpose(1, 2, 0)
+        sums = sums.reshape(attributes, 4, runs, -1).transpose(3, 1, 0, 2)
+    return sums
+
+
+def _far_sums(kernels: Kernels, first: Floats) -> tuple[Floats, Floats]:
+    """Sum kernels at one run for each attribute, over the nearest one's value. Add its log."""
+    bandwidth, present = kernels.bandwidth[:, None], kernels.present
+    narrowness = bandwidth / kernels.widths
+    centres = (kernels.centres - kernels.origin[:, None]) / bandwidth
+    distances = (first + _RUN[:, None])[..., None] * _STEP - centres
+    exponents = -0.5 * np.square(distances * narrowness)
+    if present is not None:
+        exponents[..., exponents.shape[2] - present.shape[1] :][:, present == 0] = -np.inf
+    nearest = exponents.max(axis=2)
+    curves = narrowness * np.exp(np.maximum(exponents - nearest[..., None], -0.5 * _REACH**2))
+    return np.vecdot(kernels.counts[:, None], curves), nearest

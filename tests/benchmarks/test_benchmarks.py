@@ -19,7 +19,9 @@ def seconds(cell):
 
 def assert_is_ratio(cell, numerator, denominator):
     expected = seconds(numerator) / seconds(denominator)
-    assert float(cell.removesuffix("×")) == pytest.approx(expected, rel=0.03, abs=0.006)
+    number = cell.removesuffix("×")
+    rounding = 0.5 * 10 ** -len(number.split(".")[1])
+    assert abs(float(number) - expected) <= rounding + 0.011 * expected
 
 
 def test_the_comparisons_run_at_a_tiny_size_and_both_sides_agree(capsys):

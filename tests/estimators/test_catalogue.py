@@ -10,7 +10,6 @@ from scipy.special import logsumexp
 from sklearn import naive_bayes
 
 import nbframe as nb
-from nbframe.estimators.statistics.value_counts import ValueCounts
 from tests.making import numbers
 
 RANDOM = np.random.default_rng(0)
@@ -79,7 +78,8 @@ def test_normal_variances_are_shrunk_to_the_pooled_one(classes):
     model = nb.NaiveBayes().build_classifier(numbers(x, y))
 
     squares = np.array([x[y == c].var() * np.sum(y == c) for c in range(classes)])
-    deviations = np.sqrt((squares + 3 * squares.sum() / 400) / (np.bincount(y) + 3))
+    pooled = (squares.sum() + x.var()) / (400 + 1)
+    deviations = np.sqrt((squares + 3 * pooled) / (np.bincount(y) + 3))
     for c, cell in enumerate(model.distributions["x0"]):
         expected = stats.norm(x[y == c].mean(), deviations[c]).pdf(c + 0.5)
         assert cell.get_probability(c + 0.5) == pytest.approx(expected, rel=1e-9)
@@ -145,13 +145,12 @@ def test_the_grid_does_not_depend_on_order_or_shards(numeric):
 
 
 @pytest.mark.parametrize(("count", "bits"), [(8, 0), (9, 1), (16, 1), (17, 2)])
-def test_the_fewest_bits_are_dropped(count, bits):
-    histogram = ValueCounts(0, lambda values: values, limit=8)
-    histogram.resize(1)
+def test_the_fewest_bits_are_dropped(count, bits, monkeypatch):
+    monkeypatch.setattr(nb.Histogram, "limit", 8)
 
-    histogram.learn(1 + np.arange(count) * 2.0**-52, np.zeros(count, int), np.ones(count))
+    kernel = fitted(nb.KernelEstimator(), 1 + np.arange(count) * 2.0**-52)
 
-    assert histogram.bits == bits
+    assert kernel.get_state()["_learned"]["histograms"][0]["dropped_bits"] == bits
 
 
 def test_bins():

@@ -6,13 +6,19 @@ time: each row's own value, and each bin that fades away.
 
 import numpy as np
 
-from nbframe.arrays import Floats, Indexes, Mask
+from nbframe.arrays import Floats, Indexes, Mask, sorted_distinct
 from nbframe.estimators.statistics.counts import FADED, NEGLIGIBLE
-from nbframe.estimators.statistics.spread import QUARTILES, Spread, interquartile_range
-from nbframe.estimators.statistics.value_counts import ValueCounts, snapped, widths_of_bins
+from nbframe.estimators.statistics.spread import Spread, interquartile_range
+from nbframe.estimators.statistics.value_counts import (
+    ValueCounts,
+    bits_to_drop,
+    snapped,
+    widths_of_bins,
+)
 
 # Sums about the old mean lose as many digits as the weight grows by.
 _MOST_GROWTH = 1e4
+_QUARTILES = np.array([[0.25], [0.75]])
 
 
 class EarlierCounts:
@@ -38,7 +44,7 @@ class EarlierCounts:
         #: Which of the old bins have faded away after the last row.
         self.faded: Mask = ends < len(fade)
         self._steady = len(values) - np.count_nonzero(self.faded)
-        self._most_bins = len(values) + len(np.unique(new[~is_known]))
+        self._old, self._unknown, self._rows_of_unknown = values, new[~is_known], rows[~is_known]
         self._is_plain = totals[~self.faded].sum() * _MOST_GROWTH > weights.sum() and (
             fade[-1] == 1
             or (
@@ -56,9 +62,20 @@ class EarlierCounts:
         self.fade, self._fades = fade[:-1], fade[-1] < 1
 
     def is_exact(self, limit: int) -> bool:
-        """Tell whether it equals learning row by row, which may change the bins' widths."""
+        """Tell whether it equals learning row by row, up to any `overflow`."""
         keeps_bins = not self.bits[0] or self._steady >= limit // 4 or not self._fades
-        return bool(self._is_plain and keeps_bins and self._most_bins <= limit)
+        return bool(self._is_plain and keeps_bins)
+
+    def overflow(self, limit: int) -> tuple[int, int] | None:
+        """Return the row whose value is one too many, if any, and how many bits must then go."""
+        if len(self._old) + len(self._unknown) <= limit:
+            return None
+        old = sorted_distinct(self._old)
+        firsts = np.sort(np.unique(self._unknown, return_index=True)[1])[: limit + 1 - len(old)]
+        if len(old) + len(firsts) <= limit:
+            return None
+        values = np.sort(np.concatenate([old, self._unknown[firsts]]))
+        return int(self._rows_of_unknown[firsts[-1]]), bits_to_drop(values, limit)
 
     def weight(self) -> Floats:
         return self._sums(self.counts[:, 0])
@@ -74,7 +91,7 @@ class EarlierCounts:
         )
         shift = first / total
         deviation = np.sqrt(np.maximum(second / total - shift**2, 0))
-        iqr = interquartile_range(*self._near_quartiles(offsets, weights, total), centre)
+        iqr = interquartile_range(*self._near_quartiles(weights, total), total)
         changing = np.where(self.present, offsets[steady:], offsets[0])
         lowest = changing.min(axis=1, initial=offsets[0])
         highest = changing.max(axis=1, initial=offsets[steady - 1])
@@ -91,24 +108,17 @@ class EarlierCounts:
         sums: Floats = (steady + amounts[:, self._steady :] @ self.present.T) * self.fade
         return sums
 
-    def _near_quartiles(
-        self, offsets: Floats, weights: Floats, total: Floats
-    ) -> tuple[Floats, Floats]:
-        """Return sorted offsets and their weights by row, pooled where no quartile can fall."""
-        order, steady, rows = offsets.argsort(kind="stable"), self._steady, len(total)
-        ordered, window = offsets[order], np.minimum(total, 1.0)
-        starts = QUARTILES * (total - window)
+    def _near_quartiles(self, weights: Floats, total: Floats) -> tuple[Floats, Floats]:
+        """Return the sorted values and their weights by row, pooled where no quartile can fall."""
+        order, steady, rows = self.values[0].argsort(kind="stable"), self._steady, len(total)
+        window = np.minimum(total, 1.0)
+        starts = _QUARTILES * (total - window)
         most, least = weights[order].cumsum(), (weights[order] * (order < steady)).cumsum()
         firsts = most.searchsorted((starts / self.fade).min(axis=1)) - 1
         lasts = least.searchsorted(((starts + window) / self.fade).max(axis=1)) + 2
         begins = np.zeros(len(order), bool)
         for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True):
             begins[max(first, 0) : last + 1] = True
-        begins[1:] &= ordered[1:] != ordered[:-1]
-        # Equal values share a pool, so one must also begin at each end of their run.
-        for edge in (ordered[firsts.clip(0)], ordered[lasts.clip(max=len(order) - 1)]):
-            after = ordered.searchsorted(edge, side="right")
-            begins[ordered.searchsorted(edge)] = begins[after[after < len(order)]] = True
         begins[0] = True
         pools, count = np.empty_like(order), np.count_nonzero(begins)
         pools[order] = begins.cumsum() - 1
@@ -119,4 +129,4 @@ class EarlierCounts:
         pooled = changing.reshape(rows, count) + np.bincount(
             pools[:steady], weights[:steady], count
         )
-        return ordered[begins][None], pooled * self.fade[:, None]
+        return self.values[:, order[begins]], pooled * self.fade[:, None]

@@ -22,7 +22,7 @@ from nbframe.estimators.statistics.base import Pairing, Statistics
 from nbframe.estimators.statistics.batches import Batch, Column, DenseBatch
 from nbframe.estimators.statistics.counts import FADED, scale_counts
 from nbframe.estimators.statistics.unlearning import add_checked
-from nbframe.estimators.statistics.value_counts import Bins, snapped
+from nbframe.estimators.statistics.value_counts import Bins, bits_to_drop, snapped
 
 # From this many rows, it pays to count a batch one attribute at a time.
 _LONG_COLUMN = 256
@@ -40,6 +40,7 @@ class Histogram(Statistics):
     """
 
     limit: ClassVar[int | None] = 1024
+    _bins: Bins
 
     def __init__(self, estimator: Any) -> None:
         super().__init__(estimator)
@@ -153,7 +154,7 @@ class Histogram(Statistics):
         values = snapped(self.estimator.transform(column.values), self._bits[attribute])
         distinct = sorted_distinct(values)
         if self.limit and len(distinct) > self.limit:
-            bits = self._bits[attribute] = _bits_to_drop(distinct, self.limit)
+            bits = self._bits[attribute] = bits_to_drop(distinct, self.limit)
             values, distinct = snapped(values, bits), sorted_distinct(snapped(distinct, bits))
         places = places_in(distinct, values)
         self._wait(_keys(attribute, distinct), column.classes, places, column.weights)
@@ -178,7 +179,7 @@ class Histogram(Statistics):
         self._store(keys[used], counts.compress(used, axis=1))
 
     def _fitted(self, keys: Array) -> tuple[Array, Indexes]:
-        """Drop bits until the keys fit the limit. Return the distinct ones, and each one's place."""
+        """Drop bits until the keys fit the limit. Return the distinct keys, and their places."""
         keys = self._snapped_keys(keys.real.astype(np.intp), keys.imag)
         order = keys.argsort(kind="stable")  # They come in sorted runs.
         keys, places = keys[order], np.empty_like(order)
@@ -191,7 +192,7 @@ class Histogram(Statistics):
         ends = sizes.cumsum()
         for attribute in np.flatnonzero(sizes > self.limit):
             own = keys.imag[ends[attribute] - sizes[attribute] : ends[attribute]]
-            self._bits[attribute] = _bits_to_drop(own, self.limit)
+            self._bits[attribute] = bits_to_drop(own, self.limit)
         keys, moves = self._fitted(keys)
         return keys, moves[places]
 
@@ -202,7 +203,7 @@ class Histogram(Statistics):
 
     def _insert(self, keys: Array, places: list[int]) -> None:
         """Put an empty bin for each key before its place."""
-        counts, all_keys, all_counts = self._bins.counts, [], []
+        counts, all_keys, all_counts = self._bins.counts, list[Array](), list[Floats]()
         for index, (start, stop) in enumerate(pairwise([0, *places, None])):
             all_keys += self._keys[start:stop], keys[index : index + 1]
             all_counts += counts[:, start:stop], counts[:, -1:]
@@ -229,15 +230,9 @@ class Histogram(Statistics):
 
 def _keys(attributes: Any, values: Any) -> Array:
     """Pair attributes with values as complex numbers, which numpy sorts by one, then the other."""
-    keys = np.empty(np.broadcast(attributes, values).shape, np.complex128)
+    keys = np.empty(np.shape(values) or np.shape(attributes), np.complex128)
     keys.real, keys.imag = attributes, values
     return keys
-
-
-def _bits_to_drop(distinct: Floats, limit: int) -> int:
-    # Neighbours share a bin once their highest differing bit is dropped.
-    pattern = distinct.view(np.uint64)
-    return int(np.partition(pattern[1:] ^ pattern[:-1], -limit)[-limit]).bit_length()
 
 
 def _tally(shape: tuple[int, int], classes: Indexes, places: Indexes, weights: Floats) -> Floats:

@@ -23,6 +23,13 @@ def snapped(values: Floats, bits: Any) -> Floats:
     return values
 
 
+def bits_to_drop(distinct: Floats, limit: int) -> int:
+    """Return the fewest low bits to drop from sorted values, so that `limit` at most are left."""
+    # Neighbours share a bin once their highest differing bit is dropped.
+    pattern = distinct.view(np.uint64)
+    return int(np.partition(pattern[1:] ^ pattern[:-1], -limit)[-limit]).bit_length()
+
+
 def widths_of_bins(values: Floats, largest: Floats, bits: Indexes, least: Floats) -> Floats:
     """Serve `bin_widths`. If no bin can be wider than `least`, one column stands for all."""
     shares = np.ldexp(1.0, bits - 52)
@@ -129,4 +136,5 @@ def ranks(ordered: Floats, x: Floats) -> Indexes:
 def picked(figures: Floats, places: Indexes) -> Floats:
     """Pick from classes by attributes by bins, at `places`: attributes by any."""
     starts = np.arange(len(places))[:, None] * figures.shape[2]
-    return figures.reshape(len(figures), -1).take(places + starts, axis=1)
+    found: Floats = figures.reshape(len(figures), -1).take(places + starts, axis=1)
+    return found

@@ -1,15 +1,16 @@
 """Test-then-train on histograms, a block of rows at a time.
 
 Any family can score copies of the bins, made before each row. One that `takes_earlier_counts`
-needs no copies, except of an attribute whose bins change their width during the block.
+needs no copies, except in rare cases of forgetting.
 """
 
 import numpy as np
 
-from nbframe.arrays import ALL, TILE, Floats, Indexes, row_blocks
+from nbframe.arrays import ALL, TILE, Floats, Indexes, Mask, row_blocks
 from nbframe.errors import EstimatorError
 from nbframe.estimators.statistics.batches import DenseBatch
 from nbframe.estimators.statistics.earlier_counts import EarlierCounts
+from nbframe.estimators.statistics.value_counts import snapped
 from nbframe.estimators.tables import failures
 from nbframe.estimators.tables.histogram_table import HistogramTable
 from nbframe.estimators.tables.running_totals import RunningTotals
@@ -48,12 +49,10 @@ def _block(
     cells = (bins.sizes + 8) * (len(table.classes) + 4) * len(weights)
     if _takes_earlier_counts(type(family)) and cells.mean() >= _FEWEST_CELLS:
         for attribute in np.flatnonzero(bins.sizes).tolist():
-            before = table.seen(attribute)
-            seen = EarlierCounts(before, learned[attribute], totals.classes, weights, fade)
-            if seen.is_exact(table.statistics.limit):
-                logs = family.log_density(safe[attribute, :, None], *table.derive(seen))
-                terms[:, attribute], is_left[attribute] = logs[:, :, 0], False
-                faded[bins.starts[attribute] :][: len(seen.faded)] = seen.faded
+            rows = learned[attribute], totals.classes, weights, fade
+            gone = _by_earlier_counts(table, attribute, rows, safe[attribute], terms[:, attribute])
+            if gone is not None:
+                is_left[attribute], faded[bins.starts[attribute] :][: len(gone)] = False, gone
     if is_left.any():
         _by_copies(table, totals, values, np.flatnonzero(is_left), safe, terms)
         return
@@ -61,6 +60,27 @@ def _block(
     table.learn(DenseBatch(ALL, learned, totals.classes, weights, table.shape[0], 0.0))
     if totals.final_fade < 1:
         table.scale(totals.final_fade)
+
+
+def _by_earlier_counts(
+    table: HistogramTable, attribute: int, rows: tuple[Floats, ...], x: Floats, terms: Floats
+) -> Mask | None:
+    """Fill in one attribute's terms, and mark its bins that fade away. None means it cannot."""
+    before, limit, start = table.seen(attribute), table.statistics.limit, 0
+    while True:
+        seen = EarlierCounts(before, *rows)
+        overflow = seen.overflow(limit)
+        # Bins that fade away leave room for others, so the overflow would come at another row.
+        if not seen.is_exact(limit) or ((overflow or start) and seen.faded.any()):
+            return None
+        terms[:, start:] = table.estimator.log_density(x[:, None], *table.derive(seen))[
+            :, start:, 0
+        ]
+        if overflow is None:
+            return seen.faded
+        # The later rows are scored again, as if the wider bins had been there all along.
+        start, bits = overflow[0] + 1, overflow[1]
+        before = before._replace(values=snapped(before.values, bits), bits=np.array([bits]))
 
 
 def _by_copies(
