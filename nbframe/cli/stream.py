@@ -3,7 +3,7 @@
 import os
 import sys
 from contextlib import nullcontext
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -50,6 +50,11 @@ from nbframe.errors import shown
     metavar="N",
     help="Learn each row only N rows after predicting it, as when labels come late.",
 )
+@click.option(
+    "--new-attributes",
+    type=click.Choice(["add", "error"]),
+    help="Whether to learn a field that the model lacks. For JSON Lines the default is add.",
+)
 @click.option("--curve", metavar="FILE.csv", help="Write the learning curve.")
 @json_option
 @model_options
@@ -64,6 +69,7 @@ def stream(
     keep: tuple[str, ...],
     window: int,
     delay: int,
+    new_attributes: Literal["add", "error"] | None,
     curve: str | None,
     as_json: bool,
     **options: Any,
@@ -108,7 +114,11 @@ def stream(
         recorded = model.stream_position if model.is_built else 0
         growing = skip == "saved"  # A later run goes on in this file, and reads the rest of it.
         like = model.header if model.is_built else None
-        rows = reader.stream(data, like, model.options.ignore, live=True, growing=growing)
+        model.new_attributes = new_attributes or model.new_attributes
+        adds = (model.new_attributes == "add" or None) if new_attributes != "error" else False
+        rows = reader.stream(data, like, model.options.ignore, True, growing, adds)
+        if rows.fields_vary and not new_attributes:
+            model.new_attributes = "add"
         start = recorded if skip == "saved" else int(skip or 0)
         if recorded and start != recorded:
             note(

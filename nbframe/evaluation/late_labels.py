@@ -18,7 +18,7 @@ class LateLabels:
         self._positions: Indexes = np.zeros(0, np.intp)
 
     def step(self, chunk: Instances, position: int | None) -> tuple[Floats, Instances, Floats]:
-        """Return the chunk's probabilities, and the rows that were learned meanwhile with theirs."""
+        """Return the chunk's probabilities, then the rows learned meanwhile and theirs."""
         rows = Instances.concatenate(chunk.header, [self._rows, chunk] if self._rows else [chunk])
         # Each row is passed twice: with weight 0 to be predicted, and later to be learned.
         predicted = np.arange(len(rows) - len(chunk), len(rows))

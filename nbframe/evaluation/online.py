@@ -7,14 +7,13 @@ import attrs
 import numpy as np
 
 from nbframe.arrays import Floats, Indexes, padded, row_blocks
-from nbframe.classifier.encoding.inputs import Rows
+from nbframe.classifier.encoding.inputs import Rows, as_source, table_for
 from nbframe.classifier.features.costs import decisions
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Header, Instances, Stream
 from nbframe.data.label_index import actual_classes
 from nbframe.data.streaming import learn_stream
 from nbframe.errors import DataError, listed, shown, warn
-from nbframe.evaluation.holdout import in_memory
 from nbframe.evaluation.late_labels import LateLabels
 from nbframe.evaluation.metrics import Evaluation, fixed, percent
 from nbframe.evaluation.running_figures import FIGURES, Baselines, RunningFigures
@@ -143,6 +142,7 @@ class Prequential:
             confusion_matrix=padded(self._figures.confusion, (count, count)).copy(),
             window=self._figures.window,
             curve=curve,
+            costs=self.model.costs,
             **figures,
         )
 
@@ -192,19 +192,25 @@ class Prequential:
 
 
 def prequential(
-    model: NaiveBayes, data: Rows, window: int = 1000, delay: int = 0
+    model: NaiveBayes,
+    data: Rows,
+    window: int = 1000,
+    delay: int = 0,
+    class_attribute: str | int | None = None,
 ) -> OnlineEvaluation:
     """Predict each row, then learn it, and return the figures. This trains (and builds) the model.
 
     `window` is the number of rows that count as recent. With `delay`, a row is learned only after
-    that many later rows have been predicted, as when labels come late. A row without a class is
-    predicted, but neither scored nor learned. A bad row raises `DataError`.
+    that many later rows have been predicted, as when labels come late. The class is chosen as
+    in `build_classifier`. A row without a class is predicted, but neither scored nor learned. A bad
+    row raises `DataError`.
 
     >>> data = Instances.from_arrays([[1.0], [9.0], [2.0], [8.0]], list("abab"))
     >>> prequential(NaiveBayes(), data).correct
     3.0
     """
-    source = data if isinstance(data, Stream) else in_memory(data, model)
+    take: Any = as_source if isinstance(data, Stream) else table_for
+    source: Instances | Stream = take(model, data, class_attribute)
     run = Prequential(model, source.header, window, delay, keep=isinstance(source, Instances))
     try:
         if isinstance(source, Instances):

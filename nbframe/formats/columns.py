@@ -43,7 +43,9 @@ def stream_table(
     parts = _converted(reader, chunks, whole=False)
     if not reader.options.header:  # A new model can then start with the first rows' labels.
         parts = chain(list(islice(parts, 1)), parts)
-    return Stream(reader.header, parts, close)
+    stream = Stream(reader.header, parts, close)
+    stream.fields_vary = reader.container.fields_vary
+    return stream
 
 
 def load_table(reader: TableReader, rows: RawRows, on_bad_row: OnBadRow) -> Instances:

@@ -71,7 +71,7 @@ def test_help_has_an_example(command):
         ("stream iris.arff --checkpoint-every 5", "need --model"),
         ("stream iris.arff --skip -1", "number of rows"),
         ("stream iris.arff --keep species", "needs --predictions"),
-        ("stream iris.arff --window 0", "1 row or more"),
+        ("stream iris.arff --window 0", "1 or more"),
     ],
 )
 def test_bad_input_exits_1_with_its_cause(line, cause):

@@ -116,3 +116,62 @@ def test_a_plugins_error_keeps_the_last_checkpoint(plugin):
     line = "stream rows.csv --model m.json --checkpoint-every 10 --numeric my_plugin:Failing"
     assert "--skip 20 " in refusal(line)
     assert rows_learned("m.json") == 20
+
+
+@pytest.mark.parametrize("weights", ["", "--attribute-weights online"])
+def test_late_labels_give_pythons_figures(weights):
+    model = nb.NaiveBayes(attribute_weights="online" if weights else None, half_life=200)
+    expected = nb.prequential(model, nb.load_arff("drift.arff"), delay=30)
+    result = run(f"stream drift.arff --half-life 200 --delay 30 {weights} --model m.json --json")
+    figures = json.loads(result.stdout)
+    assert figures["accuracy"] == pytest.approx(expected.accuracy)
+    assert figures["log_loss"] == pytest.approx(expected.log_loss)
+    assert figures["stream_position"] == 3000
+    assert_same_model("m.json", model, nb.load_arff("drift.arff")[:50])
+
+
+def test_costs_move_the_predictions_and_are_saved():
+    plain = table(run("stream drift.arff --predictions").stdout)
+    result = run("stream drift.arff --predictions --costs faulty=20 --model m.json")
+    costed = table(result.stdout)
+    assert sum(row[0] == "faulty" for row in costed) > sum(row[0] == "faulty" for row in plain)
+    cost = {("faulty", "ok"): 20, ("ok", "faulty"): 1}
+    mean = np.mean([cost.get((row[2], row[0]), 0) for row in costed[1:]])
+    assert f"{mean:.4f}" in result.stderr
+    assert nb.load_model("m.json").costs == {"faulty": 20}
+    run("stream drift.arff --costs faulty=3 --model m.json")
+    assert nb.load_model("m.json").costs == {"faulty": 3}
+
+
+def events(count, start=0):
+    rows = [{"x": i % 7, "kind": "ab"[i % 2]} for i in range(start, start + count)]
+    return rows, lambda: "".join(json.dumps(row) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize("delay", [0, 5])
+def test_json_lines_add_their_new_fields(delay):
+    rows, text = events(3000)
+    for row in rows[2500:]:
+        row["user"] = {"plan": row["kind"] * 2}
+    write("first.jsonl", text())
+    result = run(f"stream first.jsonl --class kind --model m.json --delay {delay} --json")
+    assert json.loads(result.stdout)["total"] >= 2990
+    assert nb.load_model("m.json").classify_instance({"user.plan": "bb"}) == "b"
+    rows, text = events(50)
+    for row in rows:
+        row["load"] = 100.0 * (row["kind"] == "a") + row["x"]
+    write("second.jsonl", text())
+    run("stream second.jsonl --model m.json")
+    assert nb.load_model("m.json").classify_instance({"load": 102}) == "a"
+
+
+def test_new_attributes_can_be_chosen():
+    write("first.csv", "x,kind\n1,a\n9,b\n")
+    write("second.csv", "x,y,kind\n1,5,a\n9,6,b\n")
+    write("third.jsonl", '{"x": 1, "y": 2, "z": 3, "kind": "a"}\n')
+    run("stream first.csv --model m.json")
+    run("stream second.csv --model m.json")
+    assert nb.load_model("m.json").header.names == ("x", "kind")
+    run("stream second.csv --model m.json --new-attributes add")
+    run("stream third.jsonl --model m.json --new-attributes error")
+    assert nb.load_model("m.json").header.names == ("x", "kind", "y")

@@ -75,10 +75,10 @@ class OnlineWeights:
         every = np.concatenate([*floored, np.ones((len(class_weights), 1, len(classes)))], axis=1)
         # The classes' own shares are used. With given priors, the bias would try to undo them.
         log_priors, truth = np.log1p(class_weights), classes == np.arange(len(every))[:, None]
-        importance = weights * (classes >= 0)
-        if present is not None:  # No weights could make a class without rows win.
-            log_priors = np.where(present, log_priors, -np.inf)
-            importance *= (present & truth).any(axis=0)
+        can_win = truth & (class_weights > 0)  # No weights could make a class without rows win.
+        if present is not None:
+            log_priors, can_win = np.where(present, log_priors, -np.inf), can_win & present
+        importance = weights * can_win.any(axis=0)
         counted = self.rows_in_step + (classes >= 0).cumsum()
         steps = counted.searchsorted(np.arange(_ROWS_IN_A_STEP, counted[-1] + 1, _ROWS_IN_A_STEP))
         self.rows_in_step = int(counted[-1]) % _ROWS_IN_A_STEP
