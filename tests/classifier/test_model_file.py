@@ -136,7 +136,7 @@ def test_a_model_of_each_format_version_opens_whole(saved, monkeypatch):
         # Two formulas have been mended since. With the old ones, the old answers come out.
         for module in (normal, negative_binomial):
             monkeypatch.setattr(module, "mean_and_variance", variance_of_version_1)
-        monkeypatch.setattr(auto_half_life, "_LOG_SHARES", np.where(np.eye(4), 0, -np.inf))
+        monkeypatch.setattr(auto_half_life, "_SHARES", np.eye(4) + 1e-300)
     expected = json.loads((SAVED / "answers.json").read_text())[saved.stem]
     model = nb.load_model(saved)
 

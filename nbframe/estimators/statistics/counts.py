@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from nbframe.arrays import Floats
+from nbframe.arrays import Floats, everywhere
 
 EPSILON = float(np.finfo(np.float64).eps)
 # These constants are arrays because numpy takes half as long with those on one row's small arrays.
@@ -38,8 +38,15 @@ def smoothed_mean(weight: Floats, total: Floats) -> Floats:
     return mean
 
 
-def scale_counts(counts: Floats, factor: float) -> None:
-    """Multiply counts in place, and set to 0 those that forgetting has made negligible."""
+def scale_counts(counts: Floats, factor: float | Floats) -> bool:
+    """Multiply counts in place, and set to 0 those that forgetting has made negligible.
+
+    Return True if it has set any.
+    """
     counts *= factor
-    if 0 <= factor < 1:
-        counts[np.abs(counts) <= NEGLIGIBLE] = 0
+    if isinstance(factor, np.ndarray) or 0 <= factor < 1:
+        kept = abs(counts) > NEGLIGIBLE
+        if not everywhere(kept):
+            counts *= kept
+            return True
+    return False

@@ -45,6 +45,7 @@ class Moments(CellStatistics):
     noise: Floats
     #: A spread below this share of the mean counts as none. Forgetting raises it.
     resolution = 0.0
+    _has_noise = _is_ordinary = False
 
     def learn_row(self, values: Array, class_index: int, weight: float) -> None:
         known = known_values(values)
@@ -111,9 +112,11 @@ class Moments(CellStatistics):
             unlearning.clear_noise(self)
 
     def scale(self, factor: float, classes: slice = ALL, span: slice = ALL) -> None:
-        weight, self._is_ordinary = self.weight[classes, span], False
-        scale_counts(weight, factor)
-        self.squares[classes, span] *= factor * (weight != 0)
+        weight, squares = self.weight[classes, span], self.squares[classes, span]
+        self._is_ordinary = False
+        squares *= factor
+        if scale_counts(weight, factor):
+            squares[weight == 0] = 0
         if self._has_noise:
             self.noise[classes, span] *= abs(factor)
 
