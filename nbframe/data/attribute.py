@@ -145,5 +145,5 @@ def _copied_labels(attribute: Attribute) -> tuple[str, ...]:
 # Those attributes, and those of `with_labels`, find the fields that they lack in the class.
 for _field in attrs.fields(Attribute)[1:]:
     setattr(Attribute, _field.name, _field.default)
-Attribute.labels = cached_property(_copied_labels)  # type: ignore[misc, assignment]
+Attribute.labels = cached_property(_copied_labels)  # type: ignore[assignment]
 vars(Attribute)["labels"].__set_name__(Attribute, "labels")

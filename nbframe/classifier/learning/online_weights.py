@@ -15,7 +15,7 @@ from nbframe.classifier.matrix import Matrix
 from nbframe.classifier.scoring import FLOOR, classes_with_rows, weighted_relative_terms
 
 _ROWS_IN_A_STEP = 16
-_WEIGHT_RATE, _BIAS_RATE, _CORRECTION_RATE = 0.3, 0.5, 0.05
+_WEIGHT_RATE, _BIAS_RATE, _CORRECTION_RATE = 0.3, 0.5, 0.2
 _ONE = np.ones(1)
 
 
