@@ -108,7 +108,7 @@ class ArrayEstimator(Estimator):
 
     def get_probability(self, value: Any) -> float:
         """Return the probability, or the density, of a value."""
-        probability = float(self._cell_to_read.score([value], log=False)[0])
+        probability = self._cell_to_read.probability(value)
         if probability < _SMALLEST_NORMAL:
             probability = _Underflow(probability)
             probability.log = float(self._cell_to_read.score([value], log=True)[0])

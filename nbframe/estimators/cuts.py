@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nbframe.arrays import TILE, Floats, Indexes
+from nbframe.arrays import TILE, Floats, Indexes, everywhere
 from nbframe.estimators.statistics.value_counts import similar_sizes
 
 _RUN = 16
@@ -33,7 +33,7 @@ def cuts_of_each(
 
     The result is attributes by cuts, filled up with infinity.
     """
-    width, fractional = values.shape[1], not np.array_equal(counts, np.rint(counts))
+    width, fractional = values.shape[1], not are_whole(counts)
     # The ranges that may be cut next lie end to end. An empty value comes last, for padding.
     counts = np.concatenate([counts.reshape(len(counts), -1), np.zeros((len(counts), 1))], axis=1)
     rows = None if rows is None else np.append(rows, 0)
@@ -57,10 +57,16 @@ def cuts_of_each(
     return cuts
 
 
+def are_whole(counts: Floats) -> bool:
+    """Tell whether counts are whole numbers, small enough for their sums to be exact."""
+    return everywhere(counts == np.rint(counts)) and bool(counts.sum() < 2**53)
+
+
 def _best_cuts(counts: Floats, sizes: Indexes, rows: Floats | None, fractional: bool) -> Indexes:
     """Take classes by ranges by values. Return how many go left of each best cut, or 0 for none."""
     classes, ranges, width = counts.shape
-    running = counts.cumsum(axis=2)
+    # numpy's running sums of integers are several times faster than those of floats.
+    running = counts.cumsum(axis=2, dtype=np.float64 if fractional else np.int64) * 1.0
     whole = running[:, :, -1]
     hopeful = np.flatnonzero(_hopeful_cuts(running) & (np.arange(1, width + 1) < sizes[:, None]))
     owners, left = hopeful // width, running.reshape(classes, -1).take(hopeful, axis=1)
@@ -80,7 +86,7 @@ def _best_cuts(counts: Floats, sizes: Indexes, rows: Floats | None, fractional: 
     weight, gain = whole.sum(axis=0), own[0] - entropies.take(chosen)
     rows = weight if rows is None else rows
     # Past 600 classes 3 ** classes would overflow, and subtracting 2 has long stopped showing.
-    few = present[0].clip(1, 600)
+    few = np.minimum(np.maximum(present[0], 1), 600)
     choices = np.log2(3.0**few - 2) + (present[0] - few) * math.log2(3)
     cost = np.log2(np.maximum(rows - 1, 1)) + choices - described
     return np.where(
@@ -99,7 +105,7 @@ def _hopeful_cuts(running: Floats) -> Any:
         return True
     ends = np.concatenate([running[:, :, ::_RUN], whole], axis=2)
     sides = np.concatenate([ends, whole - ends], axis=1)
-    weighted = _entropy(sides.reshape(len(sides), -1)).reshape(sides.shape[1:]) * sides.sum(axis=0)
+    weighted = _times_log(sides.sum(axis=0)) - _times_log(sides).sum(axis=0)
     lefts, rights = weighted.reshape(2, *ends.shape[1:])
     lowest = (lefts + rights).min(axis=1, keepdims=True) + 1e-9 * whole.sum(axis=0)
     return (lefts[:, :-1] + rights[:, 1:] <= lowest).repeat(_RUN, axis=1)[:, :width]

@@ -7,7 +7,7 @@ import numpy as np
 
 from nbframe.arrays import Floats, Indexes
 from nbframe.estimators.array_estimator import ArrayEstimator
-from nbframe.estimators.cuts import bin_names, cuts_of_each
+from nbframe.estimators.cuts import are_whole, bin_names, cuts_of_each
 from nbframe.estimators.settings import number
 from nbframe.estimators.statistics.counts import laplace
 from nbframe.estimators.statistics.histogram import Histogram
@@ -35,14 +35,15 @@ class MDLEstimator(ArrayEstimator):
 
     def parameters(self, seen: ValueCounts) -> tuple[Floats, Floats, Indexes]:
         counts = seen.counts
-        if not np.array_equal(counts, np.rint(counts)):
+        if not are_whole(counts):
             # Rounded, so that the order in which weights were summed cannot decide a tie.
             fractions, powers = np.frexp(counts)
             counts = np.ldexp(np.rint(fractions * 2**32), powers - 32)
         cuts = cuts_of_each(seen.values, counts, seen.sizes)
-        above = seen.values[:, None] > cuts[:, :, None]
-        members = np.diff(above, axis=1, prepend=True, append=False).swapaxes(1, 2)
-        return cuts, (seen.counts.swapaxes(0, 1) @ (members * 1.0)).swapaxes(0, 1), seen.bits
+        ends = np.full((len(cuts), 1), np.inf)
+        below = seen.values[:, None] <= np.hstack([-ends, cuts, ends])[:, :, None]
+        members = (below[:, 1:] ^ below[:, :-1]).astype(np.float64)  # Attributes, bins, values.
+        return cuts, (members @ seen.counts.transpose(1, 2, 0)).transpose(2, 0, 1), seen.bits
 
     def log_density(self, x: Floats, cuts: Floats, counts: Floats, bits: Indexes) -> Any:
         bins = (cuts < np.inf).sum(axis=1, keepdims=True) + 1

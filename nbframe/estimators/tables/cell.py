@@ -73,6 +73,14 @@ class Cell:
             classes, count = np.full(len(values), self.class_index), len(table.classes)
             table.learn(DenseBatch(self._span, values[None], classes, weights, count, 0.0))
 
+    def probability(self, value: Any) -> float:
+        """Return one value's probability, which an `OverrideTable` may have computed ahead."""
+        try:
+            known: float = self.table.cache["answers"][self.attribute, value][self.class_index]
+        except (KeyError, TypeError):
+            return float(self.score([value], log=False)[0])
+        return known
+
     @ignore_float_errors
     def score(self, values: Any, log: bool) -> Floats:
         """Return the values' probabilities, or their logarithms. Outside the support they are 0."""

@@ -17,7 +17,7 @@ from nbframe.estimators.tables.running_totals import RunningTotals
 from nbframe.spellings import written_after
 
 # Each row of a block is one more kernel for the others, while each block has a fixed cost.
-ROWS_IN_A_BLOCK = 128
+ROWS_IN_A_BLOCK = 96
 # With fewer cells than this in an attribute's copies, they cost less than `EarlierCounts`.
 _FEWEST_CELLS = 8192
 

@@ -3,7 +3,6 @@
 import copy
 import math
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -82,13 +81,14 @@ class ObjectTable(Table):
         """Score one row with the least overhead. Return None if anything unusual happens."""
         rows = self.cells if attributes is self.indexes else [self.cells[a] for a in attributes]
         pairs = zip(rows, self._typed(values).tolist(), strict=True)
-        # Whatever fails here fails again in `_score`, which says where.
-        with suppress(Exception):
+        try:
             answers = [cell.get_probability(value) for cells, value in pairs for cell in cells]
             # Where a probability has underflowed, `log_probabilities` may know more.
             if min(answers) >= (1e-300 if self._gives_logs else 0) and math.isfinite(sum(answers)):
                 logs: Floats = np.log(np.array(answers, np.float64)).reshape(len(rows), -1).T
                 return logs
+        except Exception:
+            pass  # It fails again in `_score`, which says where.
         return None
 
     def _log_of_score(self, attribute: int, values: Array) -> Floats:

@@ -1,14 +1,16 @@
 """The table for a subclass of an `ArrayEstimator` that overrides `add_value` or the like."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
-from nbframe.arrays import ALL, Array, Floats, Indexes, ignore_float_errors
+from nbframe.arrays import ALL, TILE, Array, Floats, Indexes, ignore_float_errors, row_blocks
 from nbframe.data import Attribute
+from nbframe.errors import EstimatorError
 from nbframe.estimators.base import Estimator, missing_method
 from nbframe.estimators.serialization import same_state
 from nbframe.estimators.statistics.base import Pairing
@@ -34,12 +36,17 @@ class OverrideTable(ObjectTable):
         super().__init__(estimator)
         self.inner, self.overridden = array_table(estimator), overridden
         self._gives_logs = True  # The inherited method calls whichever one is overridden.
+        kind = type(estimator)
+        self._adds_arrays = written_after(kind, "add_values", "add_value")
+        self._scores_arrays = any(
+            written_after(kind, name, "get_probability") for name in WORK["scoring"][1:]
+        )
 
     def _table_for(self, work: str) -> Any:
         return super() if work in self.overridden else self.inner
 
     def learn_row(self, values: Array, class_index: int, weight: float) -> None:
-        if written_after(type(self.estimator), "add_values", "add_value"):
+        if self._adds_arrays:
             classes, weights = np.array([class_index]), np.array([weight])
             self.learn(DenseBatch(ALL, values[:, None], classes, weights, self.shape[0], 0.0))
         else:
@@ -53,10 +60,30 @@ class OverrideTable(ObjectTable):
         return logs
 
     def _score_row(self, attributes: Indexes, values: Array) -> Floats | None:
-        kind = type(self.estimator)
-        if any(written_after(kind, name, "get_probability") for name in WORK["scoring"][1:]):
+        if self._scores_arrays:
             return None
+        own = self.inner.indexes if attributes is self.indexes else attributes
+        self._answer_ahead(own, values, attributes.tolist())
         return super()._score_row(attributes, values)
+
+    def _score(self, attribute: int, values: Array, log: bool = False) -> Floats:
+        if self._scores_arrays or "scoring" not in self.overridden:
+            return super()._score(attribute, values, log)
+        answers = np.empty((len(self.classes), len(values)))
+        for block in row_blocks(len(values), TILE // len(self.classes)):
+            self._answer_ahead(np.array([[attribute]]), values[None, block], repeat(attribute))
+            answers[:, block] = super()._score(attribute, values[block], log)
+        self.inner.cache.pop("answers", None)
+        return answers
+
+    @ignore_float_errors
+    def _answer_ahead(self, attributes: Indexes, values: Array, owners: Iterable[int]) -> None:
+        """Compute at array speed what `super().get_probability` would, for the cells to look up."""
+        # If the inherited formula fails and the override does call it, it fails again there.
+        with suppress(EstimatorError):
+            answers = self.inner.probabilities(attributes, values).reshape(len(self.classes), -1)
+            keys = zip(owners, values.ravel().tolist(), strict=False)
+            self.inner.cache["answers"] = dict(zip(keys, answers.T.tolist(), strict=True))
 
     def new_cell(self, attribute: int, class_index: int) -> Estimator:
         template: Any = copy.deepcopy(self.templates[attribute])
