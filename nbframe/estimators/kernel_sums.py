@@ -165,7 +165,8 @@ def _near_sums(kernels: Kernels, first: Floats) -> Floats:
                 steps = lines[span, own].reshape(-1, 2).dot(points)
                 steps = steps.reshape(span.stop - span.start, -1, size)
             else:
-                steps = (kernels.centres[span] - kernels.origin[span, None]) * slopes[span]
+                steps = kernels.centres[span] - kernels.origin[span, None]
+                steps *= slopes[span]
                 steps = steps[:, None] + intercepts[span, own, None]
             present = None if kernels.present is None else kernels.present[span]
             sums[:, :, span, own] = _weighted_sums(_curves(steps, narrowness, present), counts)

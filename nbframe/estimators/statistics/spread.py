@@ -44,14 +44,15 @@ def interquartile_range(values: Floats, weights: Floats, total: Floats) -> Float
     """
     scale = (_WHOLE / total)[:, None]
     one_row = np.minimum(scale, _WHOLE)
-    below = (weights[:, :-1] * scale).astype(np.int64).cumsum(axis=1)
-    below -= int(_WHOLE) // 2
-    depth = 0.25 * (_WHOLE + one_row) - np.abs(below, out=below)
+    shares = (weights * scale).astype(np.int64)
+    shares[:, 0] -= int(_WHOLE) // 2
+    past_median = shares.cumsum(axis=1)
+    # How far inside the middle half each gap lies.
+    depth = np.abs(past_median, out=past_median).astype(np.float64)
+    np.subtract(0.25 * (_WHOLE + one_row), depth, out=depth)
     depth[depth < 1e3 * EPSILON * _WHOLE] = 0
-    if not depth.size:
-        return np.zeros(len(weights))
     median = values[np.arange(len(values)), depth.argmax(axis=1)]
     np.minimum(depth, np.minimum(one_row, 0.5 * (_WHOLE - one_row)), out=depth)
-    iqr: Floats = np.vecdot(depth, values[:, 1:] - values[:, :-1]) / one_row[:, 0]
+    iqr: Floats = np.vecdot(depth[:, :-1], values[:, 1:] - values[:, :-1]) / one_row[:, 0]
     iqr *= iqr > 6 * EPSILON * np.abs(median)
     return iqr

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from nbframe.arrays import Floats, Indexes, everywhere, groups, places_in, row_blocks
+from nbframe.arrays import Floats, Indexes, class_sum, everywhere, groups, places_in, row_blocks
 from nbframe.estimators.statistics.spread import Spread, spread_of
 
 # By the number of bits dropped: the bits that are kept, and the one that marks a bin's middle.
@@ -62,7 +62,8 @@ class ValueCounts(NamedTuple):
 
     def spread(self) -> Spread:
         """Return each attribute's mean, standard deviation and so on, over all classes."""
-        return spread_of(self.values, np.add.reduce(self.counts), self.sizes)
+        weights = class_sum(self.counts.reshape(len(self.counts), -1))
+        return spread_of(self.values, weights.reshape(self.values.shape), self.sizes)
 
     def bin_widths(self, least: Floats) -> Floats:
         """Return the width of each value's bin, or its attribute's `least` if that is more."""
@@ -102,9 +103,11 @@ class Bins(NamedTuple):
     def places(self, attributes: Indexes) -> tuple[Floats, Indexes]:
         """Return the padded values of some attributes, and the bins that hold their counts."""
         starts, sizes = self.starts[attributes, None], self.sizes[attributes, None]
-        places, last = starts + np.arange(max(sizes.max(), 1)), starts + sizes - 1
-        values = self.values[np.minimum(places, last)]
-        places[places > last] = len(self.values) - 1
+        steps = np.arange(max(sizes.max(), 1))
+        places, is_padding = starts + steps, steps >= sizes
+        places[is_padding] = len(self.values) - 1
+        values = self.values[places]
+        np.copyto(values, self.values[starts + sizes - 1], where=is_padding)
         return values, places
 
     def of(self, attributes: Indexes, places: tuple[Floats, Indexes] | None = None) -> ValueCounts:

@@ -6,13 +6,13 @@ needs no copies, except in rare cases of forgetting.
 
 import numpy as np
 
-from nbframe.arrays import ALL, TILE, Floats, Indexes, Mask, row_blocks
+from nbframe.arrays import ALL, TILE, Floats, Indexes, Mask, ignore_float_errors, row_blocks
 from nbframe.errors import EstimatorError
 from nbframe.estimators.statistics.batches import DenseBatch
 from nbframe.estimators.statistics.earlier_counts import EarlierCounts
 from nbframe.estimators.statistics.value_counts import snapped
 from nbframe.estimators.tables import failures
-from nbframe.estimators.tables.histogram_table import HistogramTable
+from nbframe.estimators.tables.histogram_table import SMALL_BUFFER, HistogramTable
 from nbframe.estimators.tables.running_totals import RunningTotals
 from nbframe.spellings import written_after
 
@@ -22,8 +22,10 @@ ROWS_IN_A_BLOCK = 96
 _FEWEST_CELLS = 8192
 
 
+@ignore_float_errors
 def score_then_learn(table: HistogramTable, totals: RunningTotals, values: Floats) -> Floats:
     """Score each row, then learn it. Return the log terms: classes by attributes by rows."""
+    np.setbufsize(SMALL_BUFFER)
     usable, terms = table.usable(values), np.empty((len(table.classes), *values.shape))
     safe, count = table.with_stand_ins(values, usable), values.shape[1]
     try:

@@ -5,11 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from nbframe.arrays import TILE, Array, Floats, Indexes, groups
+from nbframe.arrays import TILE, Array, Floats, Indexes, groups, ignore_float_errors
 from nbframe.estimators.statistics.histogram import Histogram
 from nbframe.estimators.statistics.value_counts import Bins, similar_sizes
 from nbframe.estimators.tables.array_table import ArrayTable
 
+#: With its usual buffer, numpy copies what it broadcasts along a histogram, which doubles the time.
+#: The setting lasts until the enclosing `ignore_float_errors` ends.
+SMALL_BUFFER = 256
 #: Which of the attributes in question, and their parameters.
 Group = tuple[Indexes, tuple[Any, ...]]
 
@@ -26,8 +29,10 @@ class HistogramTable(ArrayTable):
     def seen(self, attribute: int | None) -> Any:
         return self.statistics.bins.of(np.array([attribute]))
 
+    @ignore_float_errors
     def log_terms(self, attributes: Indexes, values: Array) -> Floats:
         if attributes is self.indexes:  # One row, whose groups then stay the same.
+            np.setbufsize(SMALL_BUFFER)
             return self.terms_by_stand_ins(attributes, values)
         return super().log_terms(attributes, values)
 
