@@ -88,7 +88,7 @@ def known_values(values: Array) -> Mask | None:
     if values.dtype.hasobject:
         known: Mask = np.not_equal(values, np.array(None))
         return None if known.all() else known
-    probe = np.vdot(values, values) if values.size < 1000 else values.min()
+    probe = (flat := values.ravel()).dot(flat) if values.size < 1000 else values.min()
     return None if probe == probe else values == values
 
 

@@ -25,7 +25,7 @@ FLOOR = 12.0
 # What is left of one row after 20 half-lives.
 _FADED_CLASS = np.array(1e-6)
 # Scores this close are a tie, which the order of summing must not decide.
-_TIE, _ZERO = np.array(-1e-11), np.array(0.0)
+_TIE, _ZERO, _RULED_OUT = map(np.array, [-1e-11, 0.0, -np.inf])
 
 
 @ignore_float_errors
@@ -52,10 +52,10 @@ def normalised(scores: Floats, log: bool) -> Floats:
 
 
 def prior_scores(matrix: Matrix, weights: Floats) -> Floats:
-    """Return `log_prior` up to a constant, which takes less work."""
-    if matrix.bias is None and matrix.class_table.fixed is None:
-        return np.log1p(weights)
-    return log_prior(matrix, weights)
+    """Return `log_prior` for one row up to a constant, which takes less work."""
+    if matrix.class_table.fixed is not None:
+        return log_prior(matrix, weights)
+    return np.log1p(weights) if matrix.bias is None else np.log1p(weights) + matrix.bias
 
 
 def log_prior(matrix: Matrix, weights: Floats) -> Floats:
@@ -96,22 +96,27 @@ def sums_are_accurate(sums: Floats, present: Mask | None) -> bool:
     return everywhere(abs(_best(sums, present)) < LARGEST_ACCURATE_SUM)
 
 
-def weighted_relative_terms(
-    terms: Floats, exponents: Floats, floor: float | None, present: Mask | None
-) -> Floats:
-    """Subtract the best class's term from each term, raise it to the floor, and weigh it.
+def relative_terms(terms: Floats, floor: float | None, present: Mask | None) -> Floats:
+    """Subtract the best class's term from each term, and raise it to the floor.
 
     An attribute that rules out every class gives 0, and so does a class without rows.
     """
     best = _best(terms, present)
-    relative = terms - best
+    relative, counts = terms - best, best > _RULED_OUT
     if floor is not None:
         np.maximum(relative, -floor, out=relative)
-    relative *= exponents
-    counts = (best > -np.inf) & (exponents != 0)
     if present is not None:
         counts = counts & _by_class(present, terms)
     return relative if everywhere(counts) else np.where(counts, relative, 0.0)
+
+
+def weighted_relative_terms(
+    terms: Floats, exponents: Floats, floor: float | None, present: Mask | None
+) -> Floats:
+    """Weigh `relative_terms`. An attribute of weight 0 rules out no class."""
+    relative = relative_terms(terms, floor, present)
+    relative *= exponents
+    return relative if everywhere(exponents != 0) else np.where(exponents, relative, 0.0)
 
 
 def shift_to_best_class(

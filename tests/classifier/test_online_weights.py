@@ -53,7 +53,7 @@ def test_it_follows_the_stated_rule():
             squares = [old + total**2 for old, total in zip(squares, sums, strict=True)]
             moves = [total / np.sqrt(1 + old) for total, old in zip(sums, squares, strict=True)]
             weights = np.maximum(weights - 0.3 * moves[0], 0)
-            correction, bias, sums = correction - 0.05 * moves[1], bias - 0.5 * moves[2], [0, 0, 0]
+            correction, bias, sums = correction - 0.2 * moves[1], bias - 0.5 * moves[2], [0, 0, 0]
         plain.update_classifier(row)
 
     assert nb.prequential(model, data[10:]).probabilities == pytest.approx(np.array(expected))

@@ -63,7 +63,9 @@ class AutoMemory(Memory):
     def _row_scores(self, values: list[Array]) -> Floats:
         if together := self._together():
             return together.scores(values)
-        return np.stack([row_scores(matrix, values) for matrix in self.matrices], axis=1)
+        if self.online:
+            return np.array([each.row_scores(values) for each in self.online.values()]).T
+        return np.array([row_scores(matrix, values) for matrix in self.matrices]).T
 
     def select_half_life(self) -> None:
         """Make the matrix with the lowest recent error the leader."""

@@ -53,8 +53,10 @@ class Memory:
         ):
             weights.set_state(saved)
 
-    def scores(self, score: Callable[..., Floats], rows: object) -> Floats:
+    def scores(self, score: Callable[..., Floats], rows: Any) -> Floats:
         """Return the model's scores, given a function of a matrix and these rows."""
+        if self.online and score is row_scores:
+            return self.online[self.matrix].row_scores(rows)
         return score(self.matrix, rows)
 
     def learn_row(self, values: list[Array], class_index: int, weight: float) -> None:

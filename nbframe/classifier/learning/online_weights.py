@@ -5,18 +5,24 @@ Just before a row is learned, its terms are a held-out sample. The gradient is s
 AdaGrad takes one step.
 """
 
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 
 from nbframe.arrays import Array, Floats, Indexes, Mask, ignore_float_errors
+from nbframe.classifier.learning.last_row import LastRow
 from nbframe.classifier.matrix import Matrix
-from nbframe.classifier.scoring import FLOOR, classes_with_rows, weighted_relative_terms
+from nbframe.classifier.scoring import (
+    FLOOR,
+    classes_with_rows,
+    prior_scores,
+    relative_terms,
+    shift_to_best_class,
+)
 
 _ROWS_IN_A_STEP = 16
 _WEIGHT_RATE, _BIAS_RATE, _CORRECTION_RATE = 0.3, 0.5, 0.2
-_ONE = np.ones(1)
 
 
 class OnlineWeights:
@@ -30,14 +36,21 @@ class OnlineWeights:
     def __init__(self, matrix: Matrix) -> None:
         self.matrix, self.names, self.rows_in_step = matrix, list[str](), 0
         self.values, self.gradient, self.squares = np.zeros((3, 1, 1))
+        #: Rows of the present step: their terms, the classes' weights, their class and weight.
+        self._waiting: list[tuple[Floats, Floats, int, float]] = []
+        self._scored: LastRow | None = None
 
     @property
     def by_name(self) -> dict[str, float]:
-        """The weight that all classes share, for each attribute."""
-        return dict(zip(self.names, self.values[-1, :-1].tolist(), strict=True))
+        """Each attribute's weight, as a mean over the classes."""
+        corrections = self.values[:-1, :-1].sum(axis=0) / max(len(self.values) - 1, 1)
+        weights = np.maximum(self.values[-1, :-1] + corrections, 0)
+        return dict(zip(self.names, weights.tolist(), strict=True))
 
     def resize(self) -> None:
         """Make room for the matrix's new classes and attributes."""
+        self._learn_waiting()
+        self._scored = None
         names = [attribute.name for table in self.matrix.tables for attribute in table.attributes]
         places = {name: place for place, name in enumerate(names)}
         old = np.ix_([*range(len(self.values) - 1), -1], [*map(places.__getitem__, self.names), -1])
@@ -51,13 +64,41 @@ class OnlineWeights:
         self._publish()
 
     @ignore_float_errors
+    def row_scores(self, values: list[Array]) -> Floats:
+        """Do as `scoring.row_scores`, and keep the terms for when the row is learned."""
+        matrix, weights = self.matrix, self.matrix.class_table.class_weights
+        present = classes_with_rows(weights)
+        terms = self._row_terms(values, present)
+        self._scored = LastRow(matrix, values, terms)
+        scores = np.vecdot(terms, self._exponents[:, :-1]) + prior_scores(matrix, weights)
+        return shift_to_best_class(scores, matrix, weights, present)
+
     def learn_row(self, values: list[Array], class_index: int, weight: float) -> None:
-        """Learn from one row, which the matrix has not learned yet."""
-        pairs = zip(self.matrix.tables, values, strict=True)
-        terms = [table.log_terms(table.indexes, own)[:, :, None] for table, own in pairs]
-        class_weights = self.matrix.class_table.class_weights[:, None]
-        row = np.array([class_index]), np.array([weight])
-        self.score_then_learn(terms, class_weights, classes_with_rows(class_weights), *row)
+        """Learn from one row, which the matrix has not learned yet.
+
+        The weights change only at the end of a step, so until then the row can wait.
+        """
+        weights, scored, self._scored = self.matrix.class_table.class_weights, self._scored, None
+        if scored and scored.is_same(values):
+            terms = scored.answer
+        else:
+            terms = ignore_float_errors(self._row_terms)(values, classes_with_rows(weights))
+        self._waiting.append((terms, weights.copy(), class_index, weight))
+        if self.rows_in_step + len(self._waiting) == _ROWS_IN_A_STEP:
+            self._learn_waiting()
+
+    def _row_terms(self, values: list[Array], present: Mask | None) -> Floats:
+        tables = self.matrix.tables
+        terms = [table.log_terms(table.indexes, values[t]) for t, table in enumerate(tables)]
+        return _floored(terms, present) if terms else np.zeros((len(self.matrix.classes), 0))
+
+    @ignore_float_errors
+    def _learn_waiting(self) -> None:
+        if waiting := self._waiting:
+            self._waiting = []
+            terms, class_weights, classes, weights = map(np.array, zip(*waiting, strict=True))
+            present = classes_with_rows(class_weights.T)
+            self._learn(terms.transpose(1, 2, 0), class_weights.T, present, classes, weights)
 
     def score_then_learn(
         self,
@@ -71,8 +112,19 @@ class OnlineWeights:
 
         Each table's `terms`, and `class_weights`, are as they were just before each row.
         """
-        floored = [weighted_relative_terms(each, _ONE, FLOOR, present) for each in terms]
-        every = np.concatenate([*floored, np.ones((len(class_weights), 1, len(classes)))], axis=1)
+        self._learn_waiting()
+        floored = _floored(terms or [np.zeros((len(class_weights), 0, len(classes)))], present)
+        return self._learn(floored, class_weights, present, classes, weights)
+
+    def _learn(
+        self,
+        terms: Floats,
+        class_weights: Floats,
+        present: Mask | None,
+        classes: Indexes,
+        weights: Floats,
+    ) -> Floats:
+        every = np.concatenate([terms, np.ones((len(class_weights), 1, len(classes)))], axis=1)
         # The classes' own shares are used. With given priors, the bias would try to undo them.
         log_priors, truth = np.log1p(class_weights), classes == np.arange(len(every))[:, None]
         can_win = truth & (class_weights > 0)  # No weights could make a class without rows win.
@@ -86,13 +138,13 @@ class OnlineWeights:
         for index, (start, stop) in enumerate(pairwise([0, *(steps + 1).tolist(), len(classes)])):
             if index:
                 self._step()
-            own = every[:, :, start:stop]
-            sums[:, start:stop] = (self._exponents[:, None] @ own)[:, 0]
-            errors = sums[:, start:stop] + log_priors[:, start:stop]
-            errors = np.exp(errors - np.maximum.reduce(errors))
-            errors = (errors / np.add.reduce(errors) - truth[:, start:stop]) * importance[
-                start:stop
-            ]
+            if start == stop:
+                break
+            own = every[:, :, (rows := slice(start, stop))]
+            sums[:, rows] = (self._exponents[:, None] @ own)[:, 0]
+            scores = sums[:, rows] + log_priors[:, rows]
+            shares = np.exp(scores - np.maximum.reduce(scores))
+            errors = (shares / np.add.reduce(shares) - truth[:, rows]) * importance[rows]
             self.gradient[:-1] += (own @ errors[:, :, None])[:, :, 0]
         if len(steps):
             self._publish()
@@ -108,12 +160,13 @@ class OnlineWeights:
         gradient.fill(0)
 
     def _publish(self) -> None:
-        matrix, ends = self.matrix, np.cumsum([0, *(t.shape[1] for t in self.matrix.tables)])
+        matrix, ends = self.matrix, accumulate([0, *(t.shape[1] for t in self.matrix.tables)])
         matrix.exponents = [self._exponents[:, start:stop] for start, stop in pairwise(ends)]
         matrix.bias, matrix.floor = self._exponents[:, -1], FLOOR
 
     def get_state(self) -> dict[str, Any]:
         """Return what saving keeps."""
+        self._learn_waiting()
         names = "names", "rows_in_step", "values", "gradient", "squares"
         return {name: getattr(self, name) for name in names}
 
@@ -121,3 +174,8 @@ class OnlineWeights:
         """Restore what `get_state` returned."""
         vars(self).update({name: state[name] for name in self.get_state()})
         self.resize()
+
+
+def _floored(terms: list[Floats], present: Mask | None) -> Floats:
+    every = terms[0] if len(terms) == 1 else np.concatenate(terms, axis=1)
+    return relative_terms(every, FLOOR, present)

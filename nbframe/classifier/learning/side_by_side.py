@@ -11,6 +11,7 @@ import numpy as np
 
 from nbframe.arrays import Array, Floats, ignore_float_errors
 from nbframe.classifier import scoring
+from nbframe.classifier.learning.last_row import key_of
 from nbframe.classifier.matrix import Matrix
 from nbframe.estimators.statistics.counts import scale_counts
 from nbframe.estimators.tables.array_table import ArrayTable
@@ -47,7 +48,7 @@ class SideBySide:
 
     def scores(self, values: list[Array]) -> Floats:
         """Score one row: classes by matrices. A row is mostly scored again to be learned."""
-        key = [each.tolist() if each.dtype.hasobject else each.tobytes() for each in values]
+        key = key_of(values)
         if self._last is None or self._last[0] != key:
             self._last = key, self._scored(values)
         return self._last[1]
