@@ -1,8 +1,10 @@
 """Law 7 under real SIGINTs, which a timer sends at seeded moments."""
 
+import gc
 import os
 import signal
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -25,17 +27,19 @@ SETTINGS = {
 
 
 def interrupted(work, seconds):
-    """Repeat the work until a SIGINT ends it."""
+    """Do the work, and send a SIGINT this long after it starts."""
     previous = signal.signal(signal.SIGALRM, lambda *_: os.kill(os.getpid(), signal.SIGINT))
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    gc.disable()  # Python drops an exception that is raised in a collector's callback.
     try:
         with pytest.raises(KeyboardInterrupt):
             signal.setitimer(signal.ITIMER_REAL, seconds)
             work()
-            while True:
-                signal.pause()
+            for _ in range(500):  # If the signal is lost, the test fails after five seconds.
+                time.sleep(0.01)
         assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
     finally:
+        gc.enable()
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
         signal.signal(signal.SIGINT, handler)
