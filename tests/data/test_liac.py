@@ -135,7 +135,10 @@ def test_the_reader_agrees_with_liac_on_every_shared_file_that_it_reads(shared):
     assert differing == set(LIAC_DIFFERS)
 
 
-LIAC_DIFFERS = {}
+LIAC_DIFFERS = {
+    "duplicate_label.arff": "liac-arff accepts a label that is declared twice; it is an error",
+    "integer_fraction.arff": "liac-arff cuts 2.75 to 2 in an integer attribute; it is 2.75",
+}
 
 
 def liac_document(file):

@@ -172,7 +172,7 @@ def test_limits_are_refused_under_a_memory_cap(tmp_path):
         "wide.arff": ("@attribute a real\n" * (limits.ATTRIBUTES + 1), "more attributes than"),
         "wide.csv": ("a," * limits.ATTRIBUTES + "k\n", "more columns than"),
         "deep.arff": ("@attribute b relational\n" * 5000, ":9: relational attributes nest"),
-        "texts.arff": (f"{strings}@data\n" + "{}\n" * 100_000, "texts at once"),
+        "texts.arff": (f"{strings}@data\n" + "{}\n" * 100_000, "limit of 20,000,000 strings"),
     }
     for name, (text, _) in files.items():
         (tmp_path / name).write_text(text)
