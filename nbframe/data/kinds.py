@@ -125,7 +125,7 @@ def _are_codes(texts: Collection[str]) -> bool:
     if not all(map(str.isdecimal, texts)) or len(set(map(len, texts))) != 1:
         return False
     lowest, highest = min(texts), max(texts)
-    return len(lowest) > 1 and (lowest[0] == "0" or int(highest[:20]) > LARGEST_EXACT)
+    return len(lowest) > 1 and (int(lowest[0]) == 0 or int(highest[:20]) > LARGEST_EXACT)
 
 
 def _is_meant(counts: Counter[str], fitting: set[str]) -> bool:

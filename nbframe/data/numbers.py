@@ -22,6 +22,8 @@ _TO_PLAIN = {
     mark: str.maketrans({"\u2212": "-", mark: ".", **dict.fromkeys(other + _SPACES)})
     for mark, other in (".,", ",.")
 }
+# East Asian keyboards type a wide form of each ASCII character, and of the yen sign.
+_FROM_FULL_WIDTH = {code + 0xFEE0: code for code in range(33, 127)} | {0xFFE5: ord("¥")}
 _EITHER = rf"{_SIGN}[1-9]\d{{0,2}}[.,]\d{{3}}"
 _CURRENCY = "(?:[A-Z]{0,2}[$£¥\u20a0-\u20c0]|USD|EUR|GBP|JPY|CHF|CAD|AUD|CNY|INR)"
 # Without a space, only a well-known unit is one: 12A is a seat, and 3rd a rank.
@@ -80,6 +82,7 @@ def split_unit(text: str) -> tuple[str, str | None]:
     >>> split_unit("-€4.25"), split_unit("($5.20)"), split_unit("42 mm"), split_unit("7")
     (('-4.25', '€'), ('-5.20', '$'), ('42', 'mm'), ('7', None))
     """
+    text = text if text.isascii() else text.translate(_FROM_FULL_WIDTH)
     in_brackets = text[:1] + text[-1:] == "()"
     match = re.fullmatch(_WITH_UNIT, text[1:-1] if in_brackets else text)
     if not match or (match["before"] and match["after"]):
@@ -132,7 +135,7 @@ def proven_mark(texts: Collection[str]) -> str | None:
     marks: set[str | None] = set()
     has_commas = "," in "".join(texts)
     for text in texts:
-        if "." in text or "," in text:
+        if "." in text or "," in text or not text.isascii():
             number, _ = split_unit(text)
             if not is_ambiguous(number):
                 marks.update(mark for mark in ".," if _written_with(mark).fullmatch(number))

@@ -29,7 +29,7 @@ from nbframe.errors import DataError, shown, warn
 
 SECOND_HEADER = (
     "this row looks like a second header line: its values appear in no other row. Remove it, "
-    "so that one line names the columns."
+    "or a title above it, so that one line names the columns."
 )
 _TOTALS = ("total", "totals", "grand total", "sum")
 _BLANK = frozenset([""])

@@ -38,6 +38,8 @@ FORMS = {
     "export details": "# Made in May, by a script\nSource:,survey\n\n" + CLEAN,
     "title with a comma": "Sizes, by town\n" + CLEAN,
     "title as wide as the table": "Sizes, by town, in May, final\n\n" + CLEAN,
+    "title right above the names": "Sizes, by town, in May, final\n" + CLEAN,
+    "full-width digits": CLEAN.replace("1234.5", "\uff11\uff12\uff13\uff14\uff0e\uff15"),
     "remark as wide as the table": "# Made by Al, Bo, Cy, and Di\n" + CLEAN,
     "long preamble": "# A column, and its unit\n#\n" * 200 + CLEAN,
     "empty row under the names": CLEAN.replace("\n", "\n\n", 1),
@@ -87,6 +89,8 @@ def test_test_files(form):
         (["NA", "None", "EU"], "nominal"),
         (["2", "4", "more"] * 20, "nominal"),
         (["02134", "10001"], "nominal"),
+        (["\uff10\uff12", "\uff11\uff12"], "nominal"),
+        (["\uffe5\uff11\uff12\uff10", "\uffe5\uff19"], "numeric"),
         (["1.2.10", "2.0.11"], "nominal"),
         (["10%", "20%"] * 5, "numeric"),
         (["12A", "14B", "3rd"], "nominal"),
@@ -154,6 +158,11 @@ def test_bad_cells(cells, message):
         ('{"a": 1, "k": "p"}\n', "this is JSON, not CSV"),
         ("a,k\nHow old?,Which one?\n" + "1,p\n2,q\n" * 20, ":2: .* second header line"),
         ("5.1,3.5,p\n4.9,3.0,q\n", ":1: .* looks like data.*--names"),
+        ("u1,25,r\nu2,14,q\nu3,36,p\n", ":1: .* looks like data"),
+        ("10,25,r\n3,14,q\n8,36,p\n", ":1: .* looks like data"),
+        ("2024-01-01,$5,r\n2024-01-02,$4.50,q\n", ":1: .* looks like data"),
+        ("NA,25,3,r\n2,4,4,q\n3,6,1,p\n", ":1: .* looks like data"),
+        ("% A remark\n\n@RELATION r\n@attribute a {p,q}\n@data\np\n", "this is ARFF, not CSV"),
         ("red,p\nred,q\nblue,p\n", ":1: .* looks like data"),
         ("a fine film,1\nnot for me,0\nvery well done,1\n", ":1: .* looks like data"),
         ("ham\tsee you at noon\nspam\twin\nham\tyes\n", ":1: .* looks like data"),
@@ -204,6 +213,21 @@ def test_a_header_line_that_leaves_columns_unnamed_is_no_title():
 def test_names_may_be_numbers_or_come_again_as_a_label():
     assert len(csv("0,1,2\n0,1,0\n2,1,2\n")) == 2
     assert csv("text,spam\nbuy it now,spam\nhello,ham\n").header.names == ("text", "spam")
+
+
+@pytest.mark.parametrize("names", ["2010,2020,k", "0,1,k", "q1,q2,k", "90000,95000,k"])
+def test_names_with_digits_are_not_taken_for_data(names):
+    assert len(csv(f"{names}\n1,3000,p\n2500,0,q\n")) == 2
+
+
+def test_a_title_as_wide_as_a_table_of_labels():
+    assert csv("Sales, north\ncolor,k\n" + "red,p\nblue,q\n" * 9).header.names == ("color", "k")
+
+
+@pytest.mark.parametrize("names", ["text, k\n", "text,k\n\n"])
+def test_a_first_row_with_a_rare_class_is_not_taken_for_the_names(names):
+    data = csv(f"{names}where,rare\n" + "".join(f"word{i},p\n" for i in range(20)))
+    assert (data.header.names, len(data)) == (("text", "k"), 21)
 
 
 def test_known_names_are_found_under_a_title_that_is_shaped_like_a_row():

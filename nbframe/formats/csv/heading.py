@@ -1,15 +1,17 @@
 """Tell the header line from the titles above it and from the rows below it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from nbframe.data.numbers import as_number, split_unit
+from nbframe.data.numbers import NO_NUMBER, as_number, split_unit
 from nbframe.formats.csv.records import Record
 
 TOP_LINES = 100
 _REMARK = ("#", "%")
+_DIGITS = re.compile(r"[-+]?[0-9][0-9.,]*")
 
 
 def is_number(cell: str) -> bool:
@@ -57,11 +59,17 @@ def find(rows: list[Record], titles: int, blank_lines: set[int]) -> int:
         len(rows[later].cells) < width  # A title may hold the delimiter.
         or rows[later].cells[0].startswith(_REMARK)
         or rows[later].line + 1 in blank_lines
+        or (_is_sentence(rows[later]) and not _is_sentence(rows[later + 1]))
     ):
         later += 1
     if later > titles and all(map(str.strip, rows[later].cells[:width])):
-        signs = _signs(rows[later], rows[later + 1 :], thorough=True)
-        has_proof = signs.heads_numbers or len(rows) > later + 10
+        below = rows[later + 1 :]
+        signs = _signs(rows[later], below, thorough=True)
+        # If the line above could be the header, a new value proves little unless the others recur.
+        is_telling = len(rows[later - 1].cells) < width or all(
+            2 * len(_column(below, j)) <= len(below) for j in range(width)
+        )
+        has_proof = signs.heads_numbers or (is_telling and len(below) >= 10)
         if has_proof and not signs.numbers and not any(signs.recurring):
             return later
     if titles and rows[titles - 1].extent > 1:  # A header line may leave many columns unnamed.
@@ -70,6 +78,11 @@ def find(rows: list[Record], titles: int, blank_lines: set[int]) -> int:
         if is_data(row, below) or (any(signs.recurring) and not signs.heads_numbers):
             return titles - 1
     return titles
+
+
+def _is_sentence(row: Record) -> bool:
+    """Tell a line in which a space follows every delimiter, as it does in prose."""
+    return all(cell.startswith(" ") for cell in row.cells[1:])
 
 
 def is_data(first: Record, below: list[Record]) -> bool:
@@ -81,9 +94,32 @@ def is_data(first: Record, below: list[Record]) -> bool:
     steps = [b - a for a, b in pairwise(numbers)]
     if min(steps, default=1) <= 0 or (len(numbers) <= 4 and any(n % 1 for n in numbers)):
         return True
+    is_series = set(steps) == {1} or (len(steps) > 1 and len(set(steps)) == 1) or len(steps) > 3
+    is_series |= numbers in ([0], [1]) or all(1900 <= number <= 2100 for number in numbers)
+    alike = [
+        _is_like(cell, _column(below, j))
+        for j, cell in enumerate(map(str.strip, first.cells))
+        if _DIGITS.search(cell) and not (is_series and as_number(cell) is not None)
+    ]
+    if 2 * sum(alike) > len(alike):
+        return True
     if numbers and set(steps) != {1} and any(row.cells[-1] == first.cells[-1] for row in below):
         return bool(first.cells[-1].strip()) or any(recurring)
     return 2 * sum(recurring) > len(recurring) or bool(numbers and any(recurring))
+
+
+def _is_like(cell: str, others: set[str]) -> bool:
+    """Tell a number near the others, or a date, amount or ID that differs only in its digits."""
+    if (number := as_number(cell)) is None:
+        shape = _DIGITS.sub("0", cell)
+        return 2 * sum(_DIGITS.sub("0", other) == shape for other in others) > len(others)
+    found = [each for each in map(as_number, others) if each is not None]
+    low, high = min(found, default=0), max(found, default=0)
+    return low < high and 2 * low - high <= number <= 2 * high - low
+
+
+def _column(rows: list[Record], j: int) -> set[str]:
+    return {row.cells[j].strip() for row in rows if j < len(row.cells)}
 
 
 class _Signs(NamedTuple):
@@ -97,14 +133,16 @@ class _Signs(NamedTuple):
 def _signs(first: Record, rows: list[Record], thorough: bool = False) -> _Signs:
     heads_numbers, numbers, recurring = False, [], []
     for j, cell in enumerate(map(str.strip, first.cells)):
+        if cell in NO_NUMBER:
+            continue
         if (number := as_number(cell)) is not None:
             numbers.append(number)
-        elif cell not in ("", "?"):
-            below = {row.cells[j].strip() for row in rows if j < len(row.cells)}
-            if cell in below or cell.count(" ") < 2:  # No sentence is expected to come again.
-                recurring.append(cell in below)
-            if not heads_numbers and cell not in below and not is_number(cell):
-                heads_numbers = 2 * sum(map(is_number, below)) > len(below)
-            if heads_numbers and not thorough:
-                break
+            continue
+        below = _column(rows, j)
+        if cell in below or cell.count(" ") < 2:  # No sentence is expected to come again.
+            recurring.append(cell in below)
+        if not heads_numbers and cell not in below and not is_number(cell):
+            heads_numbers = 2 * sum(map(is_number, below)) > len(below)
+        if heads_numbers and not thorough:
+            break
     return _Signs(heads_numbers, numbers, recurring)

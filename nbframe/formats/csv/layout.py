@@ -47,6 +47,8 @@ def find_layout(source: Source, header: Header | None, names: Sequence[str] | No
             "Write one object on each line, without [ and ], and read it as JSON Lines (load_jsonl)"
         )
         raise DataError(f"{source.name}: this is JSON, not CSV. {cure}.")
+    if re.match(rb"(?i)(?:\s*+%.*)*+\s*@relation\s", block.data):
+        raise DataError(f"{source.name}: this is ARFF, not CSV. Read it with load_arff.")
     if stated := re.match(rb'"?sep=([\t!#-/:-@[-`{-~])"?[;,]* *[\r\n]', block.data):
         block = block.part(1)
     # A long preamble would leave no rows to look at. Its last line may hold the names.
