@@ -129,6 +129,13 @@ class Attribute:
         return values
 
 
+def renamed(attribute: Attribute, name: str) -> Attribute:
+    """Copy an attribute under another name, without checking its labels again."""
+    copy = object.__new__(Attribute)
+    vars(copy).update(vars(attribute), name=name)
+    return copy
+
+
 def numeric_attributes(names: Iterable[str]) -> list[Attribute]:
     """Do as `Attribute(name)` for each name, several times faster, for very wide data."""
     attributes = []

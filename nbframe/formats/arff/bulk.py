@@ -91,7 +91,7 @@ def _join(octets: Array, starts: Indexes, stops: Indexes) -> Any:
 
 
 def _hide_quoted_commas(data: bytes, starts: Indexes, stops: Indexes, firsts: Indexes) -> Array:
-    """Replace each comma inside quotes with `HIDDEN_COMMA`, so that pyarrow does not split there."""
+    """Replace each comma inside quotes with `HIDDEN_COMMA`, where pyarrow does not split."""
     octets = np.frombuffer(data, np.uint8)
     found = [place for quote in b"'\"" if (place := data.find(quote, firsts[0])) >= 0]
     if not found:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from nbframe.data import Attribute, Header
+from nbframe.data.attribute import renamed
 from nbframe.data.numbers import plain_numbers
 from nbframe.errors import DataError, shown, suggestion, warn
 from nbframe.formats import limits
@@ -66,6 +67,7 @@ class _Declarations:
         self.relation: str | None = None
         self.levels: list[dict[str, Attribute]] = [{}]
         self.open_bags: list[str] = []
+        self._by_type: dict[tuple[str, ...], Attribute] = {}  # Wide files repeat a few types.
 
     def add(self, keyword: str, words: list[str]) -> None:
         if keyword == "@attribute":
@@ -99,8 +101,11 @@ class _Declarations:
         name = unquote(words[0])
         if name in self.levels[-1]:
             raise DataError(f"two attributes are named {shown(name)}. Rename one of them.")
-        if words[1].lower() != "relational":
-            self.levels[-1][name] = _attribute(name, words[1], words[2:])
+        kind = _without_weight(name, words[1], words[2:])
+        if kind in self._by_type:
+            self.levels[-1][name] = renamed(self._by_type[kind], name)
+        elif kind[0].lower() != "relational":
+            self.levels[-1][name] = self._by_type[kind] = _attribute(name, *kind)
         elif len(self.open_bags) < limits.NESTING:
             self.open_bags.append(name)
             self.levels.append({})
@@ -110,12 +115,16 @@ class _Declarations:
             )
 
 
-def _attribute(name: str, kind: str, rest: list[str]) -> Attribute:
-    """Parse an attribute's type. As in Weka, anything after it, such as a range, is ignored."""
+def _without_weight(name: str, kind: str, rest: list[str]) -> tuple[str, ...]:
     if rest[-3::2] == ["{", "}"] and plain_numbers(rest[-2:-1]) is not None:
         if float(rest[-2]) != 1:
             warn(f"the weight of attribute {shown(name)} is not read. Use attribute_weights=.")
         rest = rest[:-3]
+    return kind, *rest
+
+
+def _attribute(name: str, kind: str, *rest: str) -> Attribute:
+    """Parse an attribute's type. As in Weka, anything after it, such as a range, is ignored."""
     if kind == "{":
         if rest.count("}") != 1 or "{" in rest:
             raise DataError(
