@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from nbframe.data.columns import column_of
-from nbframe.data.frame_columns import is_frame
+from nbframe.data.frame_columns import is_frame, is_records
 from nbframe.data.header import Header, shared_class
 from nbframe.data.in_memory import read_columns, read_frame, read_rows
 from nbframe.data.instances import Instances
@@ -54,7 +54,8 @@ def as_instances(
             )
     if isinstance(data, Instances | Stream):
         return _redeclared(data.read() if isinstance(data, Stream) else data, options)
-    return Instances(*(read_frame if is_frame(data) else read_rows)(data, options))
+    read = read_frame if is_frame(data) or is_records(data) else read_rows
+    return Instances(*read(data, options))
 
 
 def _redeclared(data: Instances, options: ReadOptions) -> Instances:

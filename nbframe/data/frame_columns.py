@@ -22,20 +22,27 @@ from nbframe.errors import DataError, shown
 
 
 def is_frame(data: Any) -> bool:
-    """Tell a pandas, polars or Arrow table. Its type is asked, since a field may be `columns`."""
-    kind = type(data)
+    """Tell a pandas, polars or Arrow table."""
+    kind = type(data)  # The type is asked, since a row may have a field named `columns`.
     if hasattr(kind, "iloc"):
         return hasattr(kind, "columns") and not hasattr(kind, "compute")
     return hasattr(kind, "__arrow_c_stream__") and hasattr(kind, "columns")
 
 
+def is_records(data: Any) -> bool:
+    """Tell a numpy array with named fields, such as scipy's `loadarff` gives."""
+    return isinstance(data, np.ndarray) and data.ndim == 1 and data.dtype.names is not None
+
+
 def frame_columns(frame: Any, skips: Callable[[str], bool]) -> Iterator[tuple[str, Column]]:
     """Yield each column with its name. One that the caller `skips` is not looked at."""
-    if not is_frame(frame):
+    if not is_frame(frame) and not is_records(frame):
         raise refusal(frame, "a pandas, polars or Arrow table")
-    is_pandas = hasattr(type(frame), "iloc")
-    if is_pandas:
-        arrays = [(str(name), series) for name, series in frame.items()]
+    read: Callable[[str, Any], Iterator[tuple[str, Column]]] = _arrow_columns
+    if is_records(frame):
+        read, arrays = _record_columns, [(name, frame[name]) for name in frame.dtype.names]
+    elif hasattr(type(frame), "iloc"):
+        read, arrays = _pandas_columns, [(str(name), series) for name, series in frame.items()]
     elif hasattr(type(frame), "get_columns"):  # polars
         arrays = [(series.name, series) for series in frame.get_columns()]
     else:
@@ -46,7 +53,7 @@ def frame_columns(frame: Any, skips: Callable[[str], bool]) -> Iterator[tuple[st
         if skips(name):
             yield name, missing_column(len(frame))
         else:
-            yield from (_pandas_columns if is_pandas else _arrow_columns)(name, array)
+            yield from read(name, array)
 
 
 def listed_rows(data: Any) -> list[Any]:
@@ -121,6 +128,11 @@ def refusal(data: Any, expected: str) -> DataError:
     else:
         cure = "For a matrix, use Instances.from_arrays, and for dicts, Instances.from_rows."
     return DataError(f"expected {expected}, not {kind.__name__}. {cure}")
+
+
+def _record_columns(name: str, array: Any) -> Iterator[tuple[str, Column]]:
+    is_plain = array.ndim == 1 and not hasattr(array, "mask")
+    yield name, column_of(array if is_plain else array.tolist())
 
 
 def _pandas_columns(name: str, series: Any) -> Iterator[tuple[str, Column]]:

@@ -99,7 +99,7 @@ def _labelled(
 ) -> Header:
     attributes = list(plain)
     for j, names in labels:
-        attributes[j] = Attribute(attributes[j].name, "nominal", names)
+        attributes[j] = Attribute(attributes[j].name, "nominal", names, declared_count=0)
     return Header("arrays", [*attributes, classes] if classes else attributes, classes and -1)
 
 

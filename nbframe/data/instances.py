@@ -48,9 +48,9 @@ class Instances:
         weights: Floats | None = None,
         origin: Origin | None = None,
     ) -> None:
-        if not hasattr(matrix, "ndim") or hasattr(matrix, "iloc"):
+        if getattr(getattr(matrix, "dtype", None), "kind", "O") not in "biuf":
             raise DataError(
-                f"Instances(header, matrix) takes a coded array, not {type(matrix).__name__}. "
+                f"Instances(header, matrix) takes an array of numbers, not {shown(matrix)}. "
                 "Use Instances.from_rows(rows, header=header) for dicts, or Instances.from_frame."
             )
         self.header = header
@@ -347,7 +347,10 @@ class Instances:
                     raise DataError(f"{shown(old.name)} has no label {shown(label)}.{hint}")
                 names[index] = name
         texts = [None if name is None else label_text(name) for name in names]
-        new = attrs.evolve(old, labels=dict.fromkeys(text for text in texts if text is not None))
+        labels = dict.fromkeys(text for text in texts if text is not None)
+        declared = None if old.declared_count is None else {*texts[: old.declared_count]} - {None}
+        count = None if declared is None else len(declared)
+        new = attrs.evolve(old, labels=labels, declared_count=count)
         codes = [np.nan if text is None else new.indexes[text] for text in texts]
         columns = self.columns | {position: recode(self.column(position), codes)}
         header = self.header.replace({position: new})

@@ -12,6 +12,7 @@ from nbframe.data.values import FLAGS, WHOLE_NUMBER, normalized, read_label
 from nbframe.errors import shown
 
 _SPELLINGS_COMPARED = 1000
+MOST_KEPT_LABELS = 10_000
 
 
 class LabelEncoder:
@@ -23,33 +24,45 @@ class LabelEncoder:
     def __init__(
         self, attribute: Attribute, missing: frozenset[str], warn: Callable[[str], None] | None
     ) -> None:
-        self.attribute, self._missing, self._warn = attribute, missing, warn
-        self._indexes, self._labels = dict(attribute.indexes), list(attribute.labels)
-        self._spellings = {plain_spelling(x): x for x in attribute.labels[:_SPELLINGS_COMPARED]}
-        self._may_respell = _has_other_spellings(attribute.labels)
+        self._first, self._missing, self._warn = attribute, missing, warn
+        self._start(attribute)
 
     def encode(self, cells: Cells, sort: bool) -> Array:
-        """Return each row's index. New labels are added as they first appear, or sorted."""
+        """Return each row's index. New labels are added as they first appear, or then sorted."""
         indexes, count = self._indexes, len(self._indexes)
-        sort = sort and not cells.declared
         texts = [value for value in cells.values if value is not None]
         if are_labels := self._are_labels(texts):  # Much faster, which matters for IDs.
-            for text in sorted(texts) if sort else texts:
+            for text in texts:
                 indexes.setdefault(text, len(indexes))
-            codes = list(map(indexes.get, cells.values))
+            labels = cells.values
         else:
-            codes = self._read_each(cells, sort)
+            labels = self._read_each(cells)
         if new := list(islice(reversed(indexes), len(indexes) - count))[::-1]:
             self._may_respell |= not are_labels and _has_other_spellings(new)
+            if not cells.declared:
+                for label in new[: max(_SPELLINGS_COMPARED - count, 0)]:
+                    self._compare_spelling(label)
+                if sort:
+                    values = dict(zip(labels, cells.values, strict=True))
+                    new.sort(key=None if are_labels else lambda label: by_value(values[label]))
+                    indexes.update(zip(new, range(count, len(indexes)), strict=True))
             self._labels += new
             declared = self.attribute.declared_count
             if declared is None and not cells.declared:
                 declared = count
             self.attribute = self.attribute.with_labels(self._labels, declared)
-        if not cells.declared:
-            for label in new[: max(_SPELLINGS_COMPARED - count, 0)]:
-                self._compare_spelling(label)
-        return label_codes(codes).take(cells.indexes)
+        return label_codes(list(map(indexes.get, labels))).take(cells.indexes)
+
+    def drop_met_labels(self) -> None:
+        """Go back to the first labels, if many have been added since."""
+        if len(self._labels) > len(self._first.labels) + MOST_KEPT_LABELS:
+            self._start(self._first)
+
+    def _start(self, attribute: Attribute) -> None:
+        self.attribute = attribute
+        self._indexes, self._labels = dict(attribute.indexes), list(attribute.labels)
+        self._spellings = {plain_spelling(x): x for x in attribute.labels[:_SPELLINGS_COMPARED]}
+        self._may_respell = _has_other_spellings(attribute.labels)
 
     def _are_labels(self, texts: list[Any]) -> bool:
         """Tell whether `read_label` is sure to return each of these values as it is."""
@@ -59,18 +72,16 @@ class LabelEncoder:
         is_clean = normalized(joined) == joined and list(map(str.strip, texts)) == texts
         return is_clean and self._missing.isdisjoint(texts)
 
-    def _read_each(self, cells: Cells, sort: bool) -> list[int | None]:
-        indexes, values = self._indexes, cells.values
+    def _read_each(self, cells: Cells) -> list[Any]:
+        """Return the label of each value, or None, and add those that are new."""
+        indexes, labels = self._indexes, []
         # Declared labels are all distinct, however alike. Later ones may match earlier ones.
         known = dict(indexes) if cells.declared else indexes
-        order = list(range(len(values)))
-        if sort:
-            order.sort(key=lambda i: by_value(values[i]))
-        codes: list[int | None] = [None] * len(values)
-        for i in order:
-            if (label := read_label(known, values[i], self._missing)) is not None:
-                codes[i] = indexes.setdefault(label, len(indexes))
-        return codes
+        for value in cells.values:
+            labels.append(label := read_label(known, value, self._missing))
+            if label is not None:
+                indexes.setdefault(label, len(indexes))
+        return labels
 
     def _compare_spelling(self, label: str) -> None:
         other = self._spellings.setdefault(plain_spelling(label), label)

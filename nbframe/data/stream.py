@@ -21,7 +21,7 @@ class Stream:
 
     A reader makes one from `parts`, which gives the chunks in order, with one `DataError` in
     the place of each bad row. A part without rows ends a file, where a stream has several.
-    `close` releases what the reader holds.
+    `close` releases what the reader holds, and `keep_labels` tells it what `chunks` was asked.
     """
 
     def __init__(
@@ -29,13 +29,14 @@ class Stream:
         header: Header,
         parts: Iterable[Instances | DataError],
         close: Callable[[], object] = lambda: None,
+        keep_labels: Callable[[bool], object] = lambda keep: None,
     ) -> None:
         self.header = header
         self.position = 0
         self.fields_vary = False
         self.on_bad_row: Callable[[DataError], object] | None = None
         self._parts = iter(parts)
-        self._close = close
+        self._close, self._keep_labels = close, keep_labels
         self._skip_until = 0
         self._finished = self._interrupted = False
         self._ended_files: list[Header] = []
@@ -61,12 +62,16 @@ class Stream:
         self._skip_until = self.position + self._at_bad_row + rows
         return self
 
-    def chunks(self) -> Iterator[Instances]:
-        """Yield the remaining rows as tables, each as soon as it is read."""
+    def chunks(self, keep_labels: bool = True) -> Iterator[Instances]:
+        """Yield the remaining rows as tables, each as soon as it is read.
+
+        Without `keep_labels`, an attribute other than the class drops the labels of earlier chunks
+        once it has met over 10,000, so that IDs do not fill the memory. Iterating does so too.
+        """
         if self._finished and not self._interrupted:
             raise DataError("this stream has been read to its end, or closed. Open it again.")
         self._release_held()
-        while (chunk := self._next_chunk()) is not None:
+        while (chunk := self._next_chunk(keep_labels)) is not None:
             self.position += len(chunk)
             yield chunk
 
@@ -103,7 +108,7 @@ class Stream:
     def __next__(self) -> Instance:
         while (instance := next(self._rows, None)) is None:
             self._held = None
-            self._held = self._next_chunk()
+            self._held = self._next_chunk(keep_labels=False)
             if self._held is None:
                 raise StopIteration
             self._rows, self._held_from = iter(self._held), self.position
@@ -119,11 +124,12 @@ class Stream:
         if len(rows):
             self._parts = chain([rows], self._parts)
 
-    def _next_chunk(self) -> Instances | None:
+    def _next_chunk(self, keep_labels: bool) -> Instances | None:
         if self._interrupted:
             raise DataError(
                 "this stream was interrupted. Open it again, and skip(model.stream_position)."
             )
+        self._keep_labels(keep_labels)
         try:
             return self._read_chunk()
         except KeyboardInterrupt:

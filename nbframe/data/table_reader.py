@@ -38,7 +38,8 @@ _BLANK = frozenset([""])
 class TableReader:
     """Decides the columns' kinds from a sample, then converts their rows, at once or in chunks.
 
-    `header` describes the rows so far: its labels grow, and `add_columns` extends it.
+    `header` describes the rows so far: its labels grow, and `add_columns` extends it. Unless it
+    `keeps_labels`, an attribute with very many labels starts again without those of earlier chunks.
     """
 
     def __init__(
@@ -62,6 +63,7 @@ class TableReader:
             sample = [take(column, slice(1, None)) for column in sample]
         self._class_name = self._choose_class(plain, sample)
         self._encoders: dict[int, LabelEncoder] = {}
+        self.keeps_labels = True
         relation = self._model.relation if self._model else container.relation
         self.header = Header(relation, [], None)
         self.add_columns(names, sample, kinds.SAMPLE_ROWS)
@@ -137,6 +139,8 @@ class TableReader:
         chosen = self.options.class_attribute
         if self._model and chosen == -1:
             return shared_class(plain, self._model)
+        if chosen is not None and not plain.attributes:
+            raise DataError("the table has no columns.")
         if (position := Header("", plain.attributes, chosen).class_index) is None:
             return None
         name, column = plain.names[position], sample[position]
@@ -239,6 +243,8 @@ class TableReader:
                     attribute, self.missing, None if is_quiet else self.warn
                 )
             encoder = self._encoders[j]
+            if not self.keeps_labels and attribute.name != self._class_name:
+                encoder.drop_met_labels()
             values[j] = encoder.encode(as_cells(columns[j]), sort=self.container.source is None)
             if encoder.attribute is not attribute:
                 grown[j] = encoder.attribute

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -43,7 +44,7 @@ def stream_table(
     parts = _converted(reader, chunks, whole=False)
     if not reader.options.header:  # A new model can then start with the first rows' labels.
         parts = chain(list(islice(parts, 1)), parts)
-    return Stream(reader.header, parts, close)
+    return Stream(reader.header, parts, close, partial(setattr, reader, "keeps_labels"))
 
 
 def load_table(reader: TableReader, rows: RawRows, on_bad_row: OnBadRow) -> Instances:

@@ -16,7 +16,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyarrow import parquet
 
-from nbframe import DataError, Header, Instances
+from nbframe import DataError, DataWarning, Header, Instances
 from nbframe.data.containers import as_instances
 from nbframe.data.conversion import convert_value
 from nbframe.formats import load_data
@@ -140,3 +140,17 @@ def test_late_rows_have_a_say_in_every_container(name):
 def test_iso_text_is_one_date_alone_and_in_a_column(moment, zone):
     data = as_instances(rows_of([text := moment.isoformat() + zone]))
     assert convert_value(data.header.attribute("a"), text) == data.column("a")[0]
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_spellings_are_chosen_and_reported_in_the_order_of_the_rows(name):
+    with pytest.warns(DataWarning, match="'oak' and 'OAK'"):
+        data = READERS[name](rows_of(["oak", "OAK", "ELM", "elm", "true", "TRUE", "1.0", "1"]))
+    assert sorted(data.header.attribute("a").labels) == ["1.0", "ELM", "OAK", "elm", "oak", "true"]
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_guessed_labels_are_not_declared(name):
+    data = READERS[name](rows_of(["u", "v"]))
+    assert data.header.attribute("a").declared_labels == ()
+    assert data.relabel("a", {"u": "v"}).header.attribute("a").declared_labels == ()

@@ -149,3 +149,9 @@ def liac_document(file):
         except (arff.ArffException, ValueError):
             continue
     return None
+
+
+def test_scipy_records_without_their_description():
+    text = "@relation r\n@attribute x real\n@attribute k {q,p}\n@data\n?,q\n1,?"
+    records, _ = loadarff(io.StringIO(text))
+    assert list(as_instances(records)) == [{"x": None, "k": "q"}, {"x": 1, "k": None}]

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pytest
 
 from nbframe import DataError
+from nbframe.data import labels
 from nbframe.formats import limits, load_arff, load_data, save_data, stream_arff, stream_data
 from nbframe.formats.source import Block, GrowingFile
 from tests.formats.helpers import arff, as_file, csv, everything, reading, values
@@ -236,3 +237,21 @@ def test_line_ends_are_found_across_tiles(monkeypatch, tile):
     lines = ["a\r\n", "\r", "bc\r", "\r\n", "\n", "d\n", "e\r"]
     block = Block("".join(lines).encode(), 1)
     assert (block.size, list(block.lines())) == (len(lines), lines)
+
+
+@pytest.mark.parametrize("line", ["u{},p\n", '{{"id": "u{}", "k": "p"}}\n'], ids=["csv", "jsonl"])
+def test_a_stream_of_ever_new_ids_holds_few_of_them(monkeypatch, line):
+    monkeypatch.setattr(labels, "MOST_KEPT_LABELS", 100)
+    ids = [f"u{i}" for i in range(6000)]
+    text = "id,k\n" * line.startswith("u") + "".join(map(line.format, range(6000)))
+    with reading(bulk=False, block_bytes=2000):
+        assert stream_data(as_file(text)).read().header.attribute("id").labels == tuple(ids)
+        chunks = list(stream_data(as_file(text)).chunks(keep_labels=False))
+        assert [row["id"] for chunk in chunks for row in chunk] == ids
+        for chunk in chunks[1:]:
+            assert len(chunk.header.attribute("id").labels) <= 100 + len(chunk)
+            assert chunk.header.attribute("id").declared_labels == ()
+        stream = stream_data(as_file(text))
+        assert [next(stream)["id"] for _ in range(4000)] == ids[:4000]
+        assert len(stream.header.attribute("id").labels) < 1000
+        assert [row["id"] for row in stream.read()] == ids[4000:]
