@@ -19,6 +19,7 @@ from nbframe.errors import DataError, shown, warn
 
 # Like delimited text, a matrix of text cannot hold numbers in any other way.
 _TEXT_MATRIX = Container("arrays", delimiter=",")
+_FEW_ROWS = 32
 
 
 def read_arrays(
@@ -60,10 +61,11 @@ def read_arrays(
 
 
 def _classes(name: str, y: Array) -> tuple[Attribute, Array]:
-    if y.dtype.kind in "biu":
+    is_integer = y.dtype.kind in "iu"
+    if y.dtype.kind == "b" or (is_integer and len(y) > _FEW_ROWS):
         labels, codes = encode_labels(y)
-        return Attribute(name, "nominal", labels), codes
-    cells = as_cells(column_of(y))
+        return Attribute(name, "nominal", labels, declared_count=0), codes
+    cells = Cells.of(y.tolist()) if is_integer else as_cells(column_of(y))
     if any(isinstance(value, float) and value % 1 for value in cells.values):
         check_class([name], 0, tally(cells, MISSING_MARKS), chosen=True)
     attribute, codes, warnings = _class_labels(name, cells.declared, *cells.values)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,6 +41,8 @@ def decide(column: Column, missing: frozenset[str], typed: bool, rows: int | Non
         return Style("numeric", decimal_mark="." if has_fractions else None)
     if column.declared or (typed and _is_integers_as_text(column.values)):
         return Style("nominal")
+    if _are_decimals(_first_values(column, rows), missing):  # The usual case needs no counting.
+        return Style("numeric", decimal_mark=".")
     counts = tally(column, missing, rows)
     if _are_codes(counts):
         return Style("nominal")
@@ -68,16 +70,28 @@ def proven_style(style: Style, texts: Collection[str]) -> Style:
 def tally(column: Column, missing: frozenset[str], rows: int | None = SAMPLE_ROWS) -> Counter[str]:
     """Count the values in the first rows that say something about the kind, as text."""
     cells = column if isinstance(column, Cells) else as_cells(column[:rows])
-    indexes = cells.indexes[:rows]
-    values = cells.values[: int(indexes.max(initial=0)) + 1]
+    values = _first_values(cells, rows)
     try:
         texts = list(map(str.strip, values))
     except TypeError:
         texts = ["" if value is None else label_text(value).strip() for value in values]
-    counts = Counter(map(texts.__getitem__, indexes.tolist()))
+    counts = Counter(map(texts.__getitem__, cells.indexes[:rows].tolist()))
     for mark in missing | numbers.NO_NUMBER:
         counts.pop(mark, None)
     return counts
+
+
+def _first_values(cells: Cells, rows: int | None) -> list[Any]:
+    return cells.values[: int(cells.indexes[:rows].max(initial=0)) + 1]
+
+
+def _are_decimals(values: list[Any], missing: frozenset[str]) -> bool:
+    """Tell texts that are all plain numbers, of which the first few prove a decimal point."""
+    try:
+        mark = numbers.proven_mark({*map(str.strip, values[:10])} - missing)
+        return mark == "." and numbers.plain_numbers(values) is not None
+    except TypeError:  # Some are not text.
+        return False
 
 
 def _is_integers_as_text(values: list[object]) -> bool:
