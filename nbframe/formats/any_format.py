@@ -40,10 +40,7 @@ def stream_data(
     """
     form, opened = _open(source, encoding, patient)
     options.setdefault("new_attributes", form == "jsonl")
-    given = ReadOptions(class_attribute, **options)
-    if form == "arff":
-        return _stream_arff(opened, given)
-    stream: Stream = _reader(form, "open")(opened, given)
+    stream: Stream = _function(form, "open")(opened, ReadOptions(class_attribute, **options))
     return stream
 
 
@@ -61,11 +58,7 @@ def load_data(
     """
     form, opened = _open(source, encoding, whole=True)
     given = ReadOptions(class_attribute, **options)
-    if form == "arff":
-        stream = _stream_arff(opened, given)
-        stream.on_bad_row = on_bad_row
-        return stream.read()
-    data: Instances = _reader(form, "read")(opened, given, on_bad_row)
+    data: Instances = _function(form, "read")(opened, given, on_bad_row)
     return data
 
 
@@ -73,33 +66,23 @@ def save_data(data: Instances | Stream, target: str | os.PathLike[str]) -> None:
     """Write in the format that the path's suffix names. A text format may be followed by .gz."""
     suffix = _suffix(target)
     form = _FORMATS.get(suffix)
-    if form == "arff":
-        from nbframe.formats.arff.writer import save_arff
-
-        save_arff(data, target)
-    elif form == "csv":
-        from nbframe.formats.csv.writer import write_delimited
-
-        write_delimited(data, target, "," if suffix == ".csv" else "\t")
-    elif form == "jsonl":
-        from nbframe.formats.jsonl.writer import save_jsonl
-
-        save_jsonl(data, target)
-    elif os.fspath(target).lower().endswith(".parquet"):
-        from nbframe.formats.parquet import save_parquet
-
-        save_parquet(data, target)
-    else:
+    if not form or (form == "parquet" and not os.fspath(target).lower().endswith(suffix)):
         raise DataError(
             f"{target}: the name must end in .parquet, .jsonl, .arff, .csv or .tsv. After any "
             "but .parquet, add .gz to compress."
         )
+    if suffix == ".tsv":
+        from nbframe.formats.csv.writer import write_delimited
+
+        write_delimited(data, target, "\t")
+    else:
+        _function(form, "save")(data, target)
 
 
-def _reader(form: str, verb: str) -> Any:
+def _function(form: str, verb: str) -> Any:
     """Import a function such as `read_csv`. Each format is loaded only when a file needs it."""
-    module = "parquet" if form == "parquet" else f"{form}.reader"
-    return getattr(import_module(f"nbframe.formats.{module}"), f"{verb}_{form}")
+    part = "" if form == "parquet" else ".writer" if verb == "save" else ".reader"
+    return getattr(import_module(f"nbframe.formats.{form}{part}"), f"{verb}_{form}")
 
 
 def _open(source: Any, encoding: str, whole: bool) -> tuple[str, Any]:
@@ -140,9 +123,3 @@ def _is_parquet(source: Any) -> bool:
         elif hasattr(source, "peek"):
             start = source.peek(5)[:5]
     return start == b"PAR1\x15"
-
-
-def _stream_arff(source: Source, options: ReadOptions) -> Stream:
-    from nbframe.formats.arff.reader import open_arff
-
-    return open_arff(source, options.class_attribute, options.header, options.ignore)

@@ -1,15 +1,16 @@
 """Load or stream an ARFF file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from nbframe.data import Attribute, Header, Instances, Stream
 from nbframe.data.header import shared_class
+from nbframe.data.options import ReadOptions
 from nbframe.errors import DataError
 from nbframe.formats.arff.declarations import read_header
 from nbframe.formats.arff.rows import read_rows
 from nbframe.formats.arff.values import HeaderIndex
 from nbframe.formats.blocks import BlockReader, read_blocks, refuse_model_file
-from nbframe.formats.problems import naming_errors
+from nbframe.formats.problems import OnBadRow, naming_errors
 from nbframe.formats.source import ENCODING, Block, PathOrFile, Source
 
 
@@ -26,7 +27,7 @@ def load_arff(
     >>> load_arff(StringIO(text))[0]
     {'x': 1.5, 'k': 'q'}
     """
-    return open_arff(Source(source, encoding, whole=True), class_attribute).read()
+    return read_arff(Source(source, encoding, whole=True), ReadOptions(class_attribute))
 
 
 def stream_arff(
@@ -36,29 +37,30 @@ def stream_arff(
 
     The arguments are those of `load_arff`. Raises `DataError` for a bad header.
     """
-    return open_arff(Source(source, encoding), class_attribute)
+    return open_arff(Source(source, encoding), ReadOptions(class_attribute))
 
 
-def open_arff(
-    source: Source,
-    class_attribute: str | int | None,
-    model: Header | None = None,
-    ignore: Iterable[str | int] = (),
-) -> Stream:
-    """Stream a source. With a `model`, the default class is the model's, which the file may lack.
+def read_arff(source: Source, options: ReadOptions, on_bad_row: OnBadRow = None) -> Instances:
+    """Read a source whole."""
+    stream = open_arff(source, options)
+    stream.on_bad_row = on_bad_row
+    return stream.read()
 
-    The attributes in `ignore` are read as text, so that none of their values is an error.
+
+def open_arff(source: Source, options: ReadOptions) -> Stream:
+    """Stream a source. With a model's header, the default class is the model's, if the file has it.
+
+    Ignored attributes are read as text, so that none of their values is an error.
     """
     with source.closing_on_error():
         refuse_model_file(source)
-        header = read_header(source)
-        if model and class_attribute == -1:
-            class_attribute = shared_class(header, model)
+        header, chosen = read_header(source), options.class_attribute
+        if options.header and chosen == -1:
+            chosen = shared_class(header, options.header)
         with naming_errors(source.name):
-            header = Header(header.relation, header.attributes, class_attribute)
-            ignored = {
-                header.position(k) for k in ignore if isinstance(k, int) or k in header.positions
-            }
+            header = Header(header.relation, header.attributes, chosen)
+            present = [k for k in options.ignore if isinstance(k, int) or k in header.positions]
+            ignored = set(map(header.position, present))
     if ignored := ignored - {header.class_index}:
         header = header.replace({j: Attribute(header.names[j], "string") for j in ignored})
     return Stream(header, read_blocks(source, _Reader(header, source.name)), source.close)
