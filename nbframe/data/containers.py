@@ -27,7 +27,7 @@ def as_instances(
 ) -> Instances:
     """Return `Instances` for `Instances`, a stream, a pandas, polars or Arrow table, or dicts.
 
-    It also takes whatever `is_document`: liac-arff's dict, or the result of scipy's `loadarff`.
+    It also takes liac-arff's dict, the result of scipy's `loadarff`, and numpy record arrays.
 
     `class_attribute` is a name, a position or None. By default it is the class of `header` or of
     the `Instances`, or else the last column. `nominal` and `string` list columns whose kind is
