@@ -27,6 +27,12 @@ class LabelEncoder:
         self._first, self._missing, self._warn = attribute, missing, warn
         self._start(attribute)
 
+    def _start(self, attribute: Attribute) -> None:
+        self.attribute = attribute
+        self._indexes, self._labels = dict(attribute.indexes), list(attribute.labels)
+        self._spellings = {plain_spelling(x): x for x in attribute.labels[:_SPELLINGS_COMPARED]}
+        self._may_respell = _has_other_spellings(attribute.labels)
+
     def encode(self, cells: Cells, sort: bool) -> Array:
         """Return each row's index. New labels are added as they first appear, or then sorted."""
         indexes, count = self._indexes, len(self._indexes)
@@ -57,12 +63,6 @@ class LabelEncoder:
         """Go back to the first labels, if many have been added since."""
         if len(self._labels) > len(self._first.labels) + MOST_KEPT_LABELS:
             self._start(self._first)
-
-    def _start(self, attribute: Attribute) -> None:
-        self.attribute = attribute
-        self._indexes, self._labels = dict(attribute.indexes), list(attribute.labels)
-        self._spellings = {plain_spelling(x): x for x in attribute.labels[:_SPELLINGS_COMPARED]}
-        self._may_respell = _has_other_spellings(attribute.labels)
 
     def _are_labels(self, texts: list[Any]) -> bool:
         """Tell whether `read_label` is sure to return each of these values as it is."""
