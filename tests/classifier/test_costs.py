@@ -57,7 +57,7 @@ def test_decisions_are_wekas_minimum_expected_cost():
 
 def test_a_number_is_the_cost_of_missing_the_class():
     model = loans()
-    paid, lost = model.distribution_for_instance({"grade": "c"})
+    lost, paid = model.distribution_for_instance({"grade": "c"})
 
     for factor, decision in [(0.99, "paid"), (1.01, "lost")]:
         model.costs = {"lost": factor * paid / lost}
@@ -115,5 +115,5 @@ def test_test_classes_that_the_model_never_saw_are_never_predicted():
     with pytest.warns(nb.DataWarning, match="never seen"):
         result = nb.evaluate(model, test)
 
-    assert result.predicted.tolist() == [0, 0, 0]
+    assert [result.classes[index] for index in result.predicted] == ["paid"] * 3
     assert result.mean_cost == pytest.approx((0 + 9 + 1) / 3)

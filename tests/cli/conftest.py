@@ -14,6 +14,8 @@ def folder(tmp_path, monkeypatch):
     for name in ("iris", "weather", "penguins", "drift"):
         shutil.copy(SAMPLES / f"{name}.arff", tmp_path)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LINES", "60")  # `show` fits the screen, whose size must not matter here.
+    monkeypatch.setenv("COLUMNS", "100")
     return tmp_path
 
 

@@ -35,7 +35,7 @@ def test_the_t_test_on_a_worked_example():
 def test_the_default_ladder_finds_learned_weights():
     data, shown = copied_signal(), []
 
-    result = nb.compare(data, folds=5, repeats=1, progress=lambda n: shown.extend(n) or n)
+    result = nb.compare(data, repeats=1, progress=lambda n: shown.extend(n) or n)
 
     assert len(shown) == 6 and set(shown) == set(result.results)
     losses = [each.log_loss for each in result.results.values()]
@@ -43,7 +43,7 @@ def test_the_default_ladder_finds_learned_weights():
     assert all("learned" in name for name in result.as_good_as_best)
     assert not result.best.is_built
     for model in (result.best, eval(result.best_options, vars(nb) | {"NaiveBayes": nb.NaiveBayes})):
-        assert nb.cross_validate(model, data, 5).log_loss == losses[0]
+        assert nb.cross_validate(model, data).log_loss == losses[0]
     assert str(result).endswith(f"Best: {result.best_options}")
     assert "<table" in result._repr_html_()
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["best"] == result.best_name
