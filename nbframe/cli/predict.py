@@ -34,6 +34,7 @@ def predict(
     DATA needs the model's attributes, in any order, and may lack the class. On a pipe, each row
     is predicted as it arrives. --costs replaces the model's own, for this run. A reason is an
     attribute, its value, and its log odds for the prediction against the runner-up, largest first.
+    A text also gives its leading words.
 
     \b
     Examples:
@@ -42,6 +43,7 @@ def predict(
     """
     from nbframe import Instances, load_model
     from nbframe.classifier.features.costs import decisions
+    from nbframe.classifier.features.unknown_labels import reporting_unknown_labels
     from nbframe.cli.predictions import PredictionWriter, number_cells
     from nbframe.cli.reading import Reader
     from nbframe.cli.reasons import ReasonColumns
@@ -60,7 +62,8 @@ def predict(
         columns = [writer.labels(classes, predicted), number_cells(probabilities)]
         writer.write(chunk, *columns, *(why.cells(chunk, predicted) if why else []))
 
-    with Reader(options, progress=not sys.stdout.isatty()) as reader:
+    reader = Reader(options, progress=not sys.stdout.isatty())
+    with reporting_unknown_labels(model), reader:
         stream = reader.stream(data, model.header, model.options.ignore)
         # A missing attribute is refused before anything is written.
         model.distributions_for_instances(reader.no_rows(stream, data))

@@ -1,0 +1,144 @@
+"""The reasons for many rows' predictions at once: what `NaiveBayes.explain` gives for one."""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from nbframe.arrays import TILE, Array, Floats, Indexes, ignore_float_errors, row_blocks
+from nbframe.classifier.features.batch_scoring import batch_scores
+from nbframe.classifier.features.predicting import encoded
+from nbframe.classifier.features.score_parts import split_scores
+from nbframe.classifier.features.words import table_of_terms
+from nbframe.classifier.matrix import Matrix
+from nbframe.classifier.naive_bayes import NaiveBayes
+from nbframe.data import Instances
+from nbframe.estimators.statistics.counts import NEGLIGIBLE
+from nbframe.estimators.statistics.sparse_counts import run_starts
+from nbframe.spellings import overrides
+
+#: A text's leading terms and their log odds, largest first.
+Words: TypeAlias = list[tuple[str, float]]
+
+MOST_WORDS = 5
+
+
+class Reasons(NamedTuple):
+    """Log odds of each row's chosen class against its runner-up."""
+
+    #: The index of each row's runner-up.
+    rivals: Indexes
+    #: Attributes, in the header's order, by rows.
+    odds: Floats
+    prior_odds: Floats
+    #: For each text attribute, each row's words.
+    words: dict[str, list[Words]]
+
+
+def text_attributes(matrix: Matrix) -> list[str]:
+    """Name the attributes whose evidence can be split among their words."""
+    by_term = [table_of_terms(table) is not None for table in matrix.tables]
+    return [name for name, (table, _) in matrix.places.items() if by_term[table]]
+
+
+def reasons_for(model: NaiveBayes, data: Instances, chosen: Indexes) -> Reasons:
+    """Explain each row of a table, given the index of the class that was chosen for it."""
+    if overrides(type(model), NaiveBayes, "explain", "combine", "distribution_for_instance"):
+        return _row_by_row(model, data)
+    with (state := model._state).lock:
+        memory, matrix, rows = state.memory, state.matrix, encoded(model, data)
+        scores, names = memory.scores(batch_scores, rows), list(matrix.places)
+        order = np.argsort(-scores, axis=0, kind="stable")[:2]
+        rivals = np.where(order[0] == chosen, order[-1], order[0])
+        odds, prior_odds = np.empty((len(names), len(data))), np.empty(len(data))
+        words: dict[str, list[Words]] = {name: [] for name in text_attributes(matrix)}
+        for span in row_blocks(len(data), 16 * TILE // max(len(odds) * len(scores), 1)):
+            block, pairs = rows.sliced(span), np.array([chosen[span], rivals[span]])
+            parts = split_scores(memory, block, scores[:, span])
+            odds[:, span] = _log_odds(parts.terms, pairs)
+            prior_odds[span] = _log_odds(parts.prior, pairs)
+            for name, found in words.items():
+                table, attribute = matrix.places[name]
+                texts = block.columns[table].read(slice(attribute, attribute + 1))[0]
+                found += _words(matrix, name, texts, parts.terms[:, names.index(name)], pairs)
+    return Reasons(rivals, odds, prior_odds, words)
+
+
+def _row_by_row(model: NaiveBayes, data: Instances) -> Reasons:
+    """Ask a subclass that predicts or explains in its own way."""
+    names, classes = model.distributions.keys(), model.classes
+    explained = [model.explain({name: row[name] for name in names}) for row in data]
+    by_name = [dict(each.ranked()) for each in explained]
+    odds = [[own.get(name, 0.0) for own in by_name] for name in names]
+    return Reasons(
+        np.array([classes.index(each.runner_up) for each in explained], np.intp),
+        np.array(odds).reshape(len(names), len(data)),
+        np.array([each.prior_log_odds for each in explained]),
+        {
+            name: [each.ranked_words(name)[:MOST_WORDS] for each in explained]
+            for name in (explained[0].words if explained else ())
+        },
+    )
+
+
+@ignore_float_errors
+def _log_odds(logs: Floats, pairs: Indexes) -> Floats:
+    """Subtract each row's rival's logs from its chosen class's. Rows are the last axis."""
+    first, second = logs[pairs, ..., np.arange(pairs.shape[1])]
+    return np.where(first == second, 0.0, first - second).T
+
+
+def _words(
+    matrix: Matrix, name: str, texts: Array, evidence: Floats, pairs: Indexes
+) -> list[Words]:
+    """List the leading terms of each text. `evidence` is the attribute's, classes by rows."""
+    index, attribute = matrix.places[name]
+    table: Any = table_of_terms(matrix.tables[index])
+    parameters = table.parameters(attribute)
+    weights = np.broadcast_to(matrix.exponents[index], table.shape)[:, attribute]
+    seen, rows = parameters[0], np.flatnonzero([text is not None for text in texts.tolist()])
+    words: list[Words] = [[] for _ in texts]
+    for block in seen.blocks(texts[rows]):
+        own = rows[block]
+        keys, owners, odds = _odds_by_term(
+            table.estimator, parameters, texts[own], evidence[:, own], pairs[:, own], weights
+        )
+        # Terms that agree to nine digits are tied, and then single words come first.
+        order = np.lexsort((-abs(odds).round(9), owners))
+        places = np.arange(len(order)) - owners[order].searchsorted(owners[order])
+        kept = order[places < MOST_WORDS]
+        terms = zip(seen.index.terms(keys[kept]), odds[kept].tolist(), strict=True)
+        for row, term in zip(own[owners[kept]].tolist(), terms, strict=True):
+            words[row].append(term)
+    return words
+
+
+@ignore_float_errors
+def _odds_by_term(
+    estimator: Any, parameters: Any, texts: Array, evidence: Floats, pairs: Indexes, weights: Floats
+) -> tuple[Indexes, Indexes, Floats]:
+    """Split each text's log odds among its known terms, by the rule of `evidence_by_term`.
+
+    Return each term's key, the text that it is from, and its log odds.
+    """
+    seen, rows = parameters[0], np.arange(len(texts))
+    best = np.where(seen.totals[:, None] > NEGLIGIBLE, evidence, -np.inf).argmax(axis=0)
+    keys, owners = seen.terms_in(texts)
+    starts = np.append(np.flatnonzero(run_starts(keys)), len(keys))
+    gaps, is_known = np.empty((2, len(keys))), np.zeros(len(keys), bool)
+    for span, known, logs in estimator.logs_of_keys(keys[starts[:-1]], *parameters):
+        bounds = starts[span.start : span.stop + 1]
+        is_known[bounds[0] : bounds[-1]] = found = known.repeat(np.diff(bounds))
+        at = bounds[0] + np.flatnonzero(found)
+        columns = np.arange(logs.shape[1]).repeat(np.diff(bounds)[known])
+        gaps[:, at] = logs[pairs[:, owners[at]], columns] - logs[best[owners[at]], columns]
+    keys, owners, gaps = keys[is_known], owners[is_known], gaps[:, is_known]
+    lengths = np.maximum(np.bincount(owners, minlength=len(texts)), 1)
+    scales = weights[pairs] / estimator.divisor(lengths, seen)
+    whole = scales * [np.bincount(owners, side, len(texts)) for side in gaps]
+    final = evidence[pairs, rows] - evidence[best, rows]
+    narrowed = np.where(abs(whole) > 1e-9, final / whole, 1).clip(0, 1)
+    parts = (
+        gaps * (scales * narrowed)[:, owners] + ((final - whole * narrowed) / lengths)[:, owners]
+    )
+    firsts = np.flatnonzero(run_starts(keys) | run_starts(owners))  # A text may repeat a word.
+    return keys[firsts], owners[firsts], np.add.reduceat(parts[0] - parts[1], firsts)
