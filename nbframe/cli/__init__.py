@@ -12,7 +12,7 @@ from nbframe.cli.program import Program
 @click.group(cls=Program, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="nbframe")
 def main() -> None:
-    """Naive Bayes on ARFF and CSV files, in batches or online.
+    """Naive Bayes on ARFF, CSV, JSON Lines and Parquet files, in batches or online.
 
     Data may be compressed, and - is standard input. `nbframe COMMAND --help` has the options.
 

@@ -61,7 +61,7 @@ def compare(
     """
     import attrs
 
-    from nbframe.cli.models import as_flags, given_settings, new_model
+    from nbframe.cli.models import as_flags, given_settings, new_model, usable_rows
     from nbframe.cli.reading import Reader
     from nbframe.evaluation import comparison
     from nbframe.evaluation.ladder import ladder
@@ -76,6 +76,7 @@ def compare(
     with Reader(options) as reader:
         rows = reader.relabelled(reader.load(data, ignore=ignore))
         if not candidates:
+            rows = usable_rows(rows, new_model(fixed), reader)
             candidates = {name: as_flags(own) for name, own in ladder(rows, fixed).items()}
         models = {}
         for name, flags in candidates.items():
@@ -84,6 +85,8 @@ def compare(
             if twice := (own.keys() & fixed.keys()) - {"ignore"}:
                 raise click.UsageError(f"{listed(twice)} is set both in --try and outside it.")
             models[name] = new_model(fixed | own | {"ignore": (*ignore, *own.get("ignore", ()))})
+            if tries:  # All models are tested on the same rows.
+                rows = usable_rows(rows, models[name], reader)
         result = comparison.compare(rows, models, folds, repeats, seed, progress=progress)
     winner = shlex.join([*candidates[result.best_name], *_shared_flags()])
     result = attrs.evolve(result, best_options=winner if winner or as_json else "the defaults")

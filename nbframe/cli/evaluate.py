@@ -61,8 +61,10 @@ def evaluate(
       nbframe evaluate train.csv --test test.csv --class grade --ignore id
       nbframe evaluate june.csv --model churn.json --costs yes=5
     """
+    import attrs
+
     from nbframe import load_model
-    from nbframe.cli.models import new_model, require_same_settings
+    from nbframe.cli.models import new_model, require_same_settings, usable_rows
     from nbframe.cli.reading import Reader
     from nbframe.evaluation import holdout
     from nbframe.evaluation.hints import hints
@@ -77,10 +79,11 @@ def evaluate(
             model, test = load_model(path), data
             require_same_settings(model, options, path)
         elif test is not None:
-            model.build_classifier(reader.load(data, ignore=model.options.ignore))
+            training = reader.load(data, ignore=model.options.ignore)
+            model.build_classifier(usable_rows(training, model, reader))
         like = model.header if model.is_built else None
         rows = reader.load(data if test is None else test, like, model.options.ignore)
-        rows = reader.relabelled(rows)
+        rows = usable_rows(reader.relabelled(rows), model, reader)
         if split is not None:
             training, rows = holdout.split(rows, split, seed)
             model.build_classifier(training)
@@ -88,6 +91,8 @@ def evaluate(
             evaluation = holdout.evaluate(model, rows)
         else:
             evaluation = holdout.cross_validate(model, rows, folds, seed, repeats or 1)
+    if split is not None:
+        evaluation = attrs.evolve(evaluation, method=f"Test data, after training on {split:g}%")
     say(json_text(evaluation.to_dict()) if as_json else evaluation)
     if advice := "\n".join(hints(evaluation)):
         note(advice) if as_json else say(f"\n{advice}")

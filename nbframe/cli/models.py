@@ -3,7 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
+from nbframe.arrays import row_blocks
 from nbframe.classifier.naive_bayes import NaiveBayes
+from nbframe.cli.reading import Reader
+from nbframe.data import Instances, Stream
+from nbframe.data.streaming import feed
 from nbframe.errors import DataError, shown
 
 _FLAGS = {
@@ -15,6 +21,7 @@ _FLAGS = {
     "half_life": "--half-life",
     "costs": "--costs",
 }
+_ROWS_CHECKED_AT_ONCE = 4096  # After each bad row, the rest of these are checked again.
 
 
 def new_model(options: Mapping[str, Any]) -> NaiveBayes:
@@ -42,6 +49,24 @@ def require_same_settings(model: NaiveBayes, options: Mapping[str, Any], path: s
                 f"{path} exists, and its {name} is {shown(theirs)}, which {_FLAGS[name]} cannot "
                 "change. Leave the option out, or name a new model file."
             )
+
+
+def usable_rows(rows: Instances, model: NaiveBayes, reader: Reader) -> Instances:
+    """With --skip-bad-rows, leave out those that a new model cannot learn, or a built one score."""
+    if not reader.options["skip_bad_rows"]:
+        return rows
+    check = model.evidence_for if model.is_built else model.check_rows
+    usable = np.zeros(len(rows), bool)
+
+    def keep(run: Instances, position: int) -> None:
+        check(run)
+        usable[position - len(run) : position] = True
+
+    blocks = Stream(rows.header, (rows[s] for s in row_blocks(len(rows), _ROWS_CHECKED_AT_ONCE)))
+    blocks.on_bad_row = reader.count_bad_row
+    for _ in feed(blocks, keep):
+        pass
+    return rows if usable.all() else rows[usable]
 
 
 def saved_text(model: NaiveBayes, path: str) -> str:

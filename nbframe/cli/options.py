@@ -164,8 +164,8 @@ data_options = _option_group(
         callback=_parsed_by(_parse_names),
         help="The columns' names, for CSV without a header line.",
     ),
-    _repeatable_option("--nominal", metavar="NAME", help="Read this CSV column as labels."),
-    _repeatable_option("--string", metavar="NAME", help="Read this CSV column as text."),
+    _repeatable_option("--nominal", metavar="NAME", help="Read this column as labels."),
+    _repeatable_option("--string", metavar="NAME", help="Read this column as text."),
     _repeatable_option(
         "--missing", metavar="MARK", help="A missing value in CSV, besides ? and blank."
     ),

@@ -34,12 +34,13 @@ def rank(data: str, as_json: bool, **options: Any) -> None:
       nbframe rank customers.csv --class churned --numeric kernel
     """
     from nbframe import rank_attributes
-    from nbframe.cli.models import new_model
+    from nbframe.cli.models import new_model, usable_rows
     from nbframe.cli.reading import Reader
 
     model = new_model(options)
     with Reader(options) as reader:
         rows = reader.relabelled(reader.load(data, ignore=model.options.ignore))
+        rows = usable_rows(rows, model, reader)
         ranked = rank_attributes(model.build_classifier(rows), rows)
     table = [["Attribute", "Information"], *([name, f"{share:.2%}"] for name, share in ranked)]
     say(json_text(dict(ranked)) if as_json else aligned(table))

@@ -7,9 +7,7 @@ import click
 from nbframe.cli.options import plugin_option
 from nbframe.cli.output import say
 
-# How many attributes, and labels of each, to try in turn. Fewer than the last would say too little.
-_SIZES = (100, 20, 12, 8, 6, 5, 4, 3)
-_SCREEN_OF_A_PIPE, _LINES_AROUND = (100, 60), 3
+_SCREEN_OF_A_PIPE = (100, 60)
 
 
 @click.command()
@@ -19,8 +17,8 @@ _SCREEN_OF_A_PIPE, _LINES_AROUND = (100, 60), 3
 def show(path: str, everything: bool) -> None:
     """Print a saved model's estimators, attributes by classes.
 
-    A large model is cut to fit the screen. It keeps its first attributes, and their most telling
-    labels or words.
+    A large model is cut to fit the screen. It keeps its first attributes and classes, and the most
+    telling labels. A text shows the words that speak most for each class.
 
     \b
     Examples:
@@ -28,14 +26,20 @@ def show(path: str, everything: bool) -> None:
       nbframe show churn.json --all
     """
     from nbframe import load_model
+    from nbframe.classifier.features import display
 
-    model = load_model(path)
-    text = whole = model.describe()
-    height = shutil.get_terminal_size(_SCREEN_OF_A_PIPE).lines - _LINES_AROUND
-    for most in () if everything else _SIZES:
-        if text.count("\n") < height:
-            break
-        text = model.describe(most)
-    say(text if text == whole else f"{text}\n\nThis is cut to fit the screen. --all shows it all.")
+    model, notes = load_model(path), []
+    if model.costs:
+        notes.append(f"It predicts the class of least expected cost. Costs: {model.costs}.")
     if position := model.stream_position:
-        say(f"\nIts last stream got to row {position}; --skip {position} goes on from there.")
+        notes.append(
+            f"Its last stream got to row {position}; --skip {position} goes on from there."
+        )
+    text = whole = model.describe()
+    if not everything:
+        width, height = shutil.get_terminal_size(_SCREEN_OF_A_PIPE)
+        # Each note takes two lines. So does the one below, and the next prompt takes one.
+        text = display.fitted(model._state, width, height - 2 * len(notes) - 3)
+    if text != whole:
+        notes.append("This is cut to fit the screen. --all shows it all.")
+    say("\n\n".join([text, *notes]))

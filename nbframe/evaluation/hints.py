@@ -31,7 +31,7 @@ def hints(evaluation: Evaluation) -> list[str]:
             else f"does no better than the majority class ({percent(evaluation.majority_accuracy)})"
         )
     if evaluation.log_loss >= (entropy := -shares @ np.log(shares)):
-        faults.append(f"has probabilities no better than the priors (log loss {entropy:.4f})")
+        faults.append(f"has probabilities no better than the priors' (log loss {entropy:.4f})")
     if faults:
         lines.append(f"The model {', and '.join(faults)}. Try nbframe compare.")
     for index in np.argsort(-rows, kind="stable"):

@@ -39,7 +39,7 @@ from nbframe.report.ranges import (
 )
 
 _MOST_ROWS = 50_000
-_MOST_TEXTS = 2000
+_MOST_TEXTS, _COMMON_WORDS = 2000, 500
 _MOST_LABELS = 12
 _POINTS_OVER_BINS = 4000
 _POSITIONS_IN_A_BIN = (np.arange(32) + 0.5) / 32
@@ -55,8 +55,8 @@ def plot_attribute(model: NaiveBayes, name: str, data: Instances | None = None) 
     """Draw an attribute's fitted distribution in each class, over the data if it is given.
 
     `model` is a built model, and `name` is one of its attributes. Numbers and dates are drawn as
-    curves. Labels, and the words of a text, are drawn as bars. If there are many classes, labels
-    or words, the most distinctive are shown.
+    curves. Labels are drawn as bars, and so is the evidence of a text's common words. If there are
+    many classes, labels or words, the most distinctive are shown.
 
     Return a matplotlib figure. Raise `DataError` if the model does not use the attribute, if it
     has no classes, or if the attribute is text and there is no `data` to take words from.
@@ -71,14 +71,13 @@ def plot_attribute(model: NaiveBayes, name: str, data: Instances | None = None) 
     classes = [shortened(label, 18) for label in model.classes]
     figure, axes = new_plot(5.2, 3.1)
     if attribute.kind == "nominal":
-        _draw_bars(axes, cells, classes, np.arange(len(attribute.labels)), attribute.labels, sample)
+        _draw_labels(axes, cells, classes, attribute.labels, sample)
     elif attribute.kind != "string":
         _draw_curves(axes, cells, classes, sample, dates=attribute.kind == "date")
     elif sample is None:
         raise DataError(f"{shown(name)} is text, so its plot needs data to take the words from.")
     else:
-        words = _common_words(cells[0], sample.values)
-        _draw_bars(axes, cells, classes, np.array(words, object), words, None)
+        _draw_words(axes, cells, classes, sample.values)
     set_title(axes, shortened(name, 40))
     return figure
 
@@ -95,13 +94,6 @@ def _sample_of(model: NaiveBayes, name: str, data: Instances) -> _Sample:
     return _Sample(values[kept], classes[kept], data.weights[kept])
 
 
-def _common_words(cell: Estimator, texts: Array) -> list[str]:
-    tokenize = getattr(cell, "tokenize", lambda text: [text])
-    sampled = texts[:: len(texts) // _MOST_TEXTS + 1]
-    counts = Counter(word for text in sampled for word in tokenize(text))
-    return [word for word, _ in counts.most_common(_MOST_TEXTS)]
-
-
 @ignore_float_errors
 def _probabilities_and_contrast(cells: list[Estimator], values: Array) -> tuple[Floats, Floats]:
     """Return the probabilities, classes by values, and each one's distance from the class mean."""
@@ -110,17 +102,16 @@ def _probabilities_and_contrast(cells: list[Estimator], values: Array) -> tuple[
     return fitted, np.nan_to_num((np.sqrt(fitted) - np.sqrt(fitted.mean(axis=0))) ** 2)
 
 
-def _draw_bars(
+def _draw_labels(
     axes: Axes,
     cells: list[Estimator],
     classes: list[str],
-    values: Array,
     labels: Sequence[str],
     sample: _Sample | None,
 ) -> None:
-    fitted, contrast = _probabilities_and_contrast(cells, values)
+    fitted, contrast = _probabilities_and_contrast(cells, np.arange(len(labels)))
     colours, _ = class_colours(contrast.sum(axis=1))
-    # Common words differ most in probability, but are rarely the most informative.
+    # Common labels differ most in probability, but are rarely the most informative.
     informativeness = ratio(contrast.sum(axis=0), fitted.mean(axis=0) ** 0.5)
     kept = np.sort(np.argsort(-informativeness, kind="stable")[:_MOST_LABELS])
     height, entries, marks = 0.8 / len(colours), list[tuple[Any, str]](), []
@@ -131,14 +122,35 @@ def _draw_bars(
         )
         if sample is not None:
             class_weights = sample.weights * (sample.classes == index)
-            counts = np.bincount(sample.values.astype(np.intp), class_weights, len(values))
+            counts = np.bincount(sample.values.astype(np.intp), class_weights, len(labels))
             shares = ratio(counts[kept], class_weights.sum())
             marks = [(axes.plot(shares, bar_positions, "o", color=INK, ms=2.5)[0], "data")]
     set_y_labels(axes, [shortened(labels[index]) for index in kept])
     add_legend(axes, entries + marks)
-    remark = f" ({len(kept)} of {len(values):,} shown)" * (len(kept) < len(values))
+    remark = f" ({len(kept)} of {len(labels):,} shown)" * (len(kept) < len(labels))
     axes.set_xlabel(f"Probability in the class{remark}")
     axes.locator_params(axis="x", nbins=4)
+
+
+@ignore_float_errors
+def _draw_words(axes: Axes, cells: list[Estimator], classes: list[str], texts: Array) -> None:
+    """Draw log odds, because a text estimator's scores need not be probabilities."""
+    tokenize = getattr(cells[0], "tokenize", lambda text: [text])
+    counts = Counter(w for text in texts[:: len(texts) // _MOST_TEXTS + 1] for w in tokenize(text))
+    words = np.array([word for word, _ in counts.most_common(_COMMON_WORDS)], object)
+    logs = np.array([cell.log_probabilities(words) for cell in cells])
+    leads = np.nan_to_num(logs - np.sort(logs, axis=0)[-2:][0], posinf=0).clip(0)
+    colours, _ = class_colours(leads.sum(axis=1))
+    names, entries = list[str](), []
+    for index, colour in colours.items():
+        kept = np.argsort(-leads[index], kind="stable")[: _MOST_LABELS // len(colours)]
+        if len(kept := kept[leads[index, kept] > 0]):
+            bars = axes.barh(len(names) + np.arange(len(kept)), leads[index, kept], color=colour)
+            entries.append((bars, classes[index]))
+            names += map(shortened, words[kept])
+    set_y_labels(axes, names)
+    add_legend(axes, entries)
+    axes.set_xlabel("Log odds of common words, against the next class")
 
 
 def _bin_densities(

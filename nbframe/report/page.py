@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 from importlib.resources import files
 
+from nbframe.classifier.features.reasons import text_attributes
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Instances
 from nbframe.data.label_index import actual_classes
@@ -18,11 +19,7 @@ from nbframe.evaluation.ranking import rank_attributes
 from nbframe.formats.atomic import replacing
 from nbframe.report.attribute_plot import plot_attribute
 from nbframe.report.canvas import Plot, shortened
-from nbframe.report.findings import (
-    Mistake,
-    confident_mistakes,
-    is_cross_validation,
-)
+from nbframe.report.findings import Mistake, confident_mistakes, is_cross_validation
 from nbframe.report.plots import (
     bar_lengths,
     class_index,
@@ -32,7 +29,7 @@ from nbframe.report.plots import (
     plot_confusion_matrix,
     plot_learning_curve,
     plot_roc,
-    probability_of_prediction,
+    probability_text,
     top_predictions,
 )
 from nbframe.report.thresholds import plot_cost, plot_precision_recall
@@ -40,6 +37,7 @@ from nbframe.text import html_table, one_line, value_text
 
 _MOST_CLASS_ROWS = 200
 _ATTRIBUTES_SHOWN_AT_FIRST, _MOST_ATTRIBUTES, _PLOTTED_ATTRIBUTES = 12, 1000, 6
+_MOST_CLASSES_WITH_WORDS = 30
 _MISTAKES, _TERMS_OF_A_MISTAKE = 6, 6
 _CLASSES_IN_A_THIRD_OF_THE_PAGE = 5
 _LETTERS_IN_A_NARROW_TABLE = 5
@@ -77,6 +75,7 @@ def save_report(
 def _page(evaluation: Evaluation, model: NaiveBayes, data: Instances) -> Iterator[str]:
     title = _escaped(data.header.relation or "Naive Bayes", 80)
     online = isinstance(evaluation, OnlineEvaluation)
+    learned = online or is_cross_validation(evaluation)
     # The command line recognises its own pages by this beginning: see cli/files.py.
     yield '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
     yield f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
@@ -84,9 +83,9 @@ def _page(evaluation: Evaluation, model: NaiveBayes, data: Instances) -> Iterato
     yield f'<title>{title}: nbframe report</title><link rel="icon" href="data:,">'
     yield f"<style>{files(__package__).joinpath('page.css').read_text('utf-8')}</style>"
     yield f"</head><body><h1>{title}</h1>"
-    yield from _summary_section(evaluation, model, data)
+    yield from _summary_section(evaluation, model, data, learned)
     yield from _predictions_section(evaluation)
-    yield from _attributes_section(model, data, online or is_cross_validation(evaluation))
+    yield from _attributes_section(model, data, learned)
     if not online:  # The model has changed since it predicted each row.
         yield from _mistakes_section(evaluation, model, data)
     yield "</body></html>\n"
@@ -104,7 +103,9 @@ def _figure(plot: Plot, name: str) -> str:
     return f'<figure aria-label="{escape(name)}">{plot.svg(salt=name)}</figure>'
 
 
-def _summary_section(evaluation: Evaluation, model: NaiveBayes, data: Instances) -> Iterator[str]:
+def _summary_section(
+    evaluation: Evaluation, model: NaiveBayes, data: Instances, learned: bool
+) -> Iterator[str]:
     sizes = [
         (len(data), "row", "rows"),
         (len(model.distributions), "attribute", "attributes"),
@@ -118,6 +119,8 @@ def _summary_section(evaluation: Evaluation, model: NaiveBayes, data: Instances)
         warning_model = model.unbuilt()
         warning_model.warns = True
         warning_model.warn_about(data)
+        if not learned:  # This warns of labels that the model does not know.
+            model.distributions_for_instances(data)
     notices = [str(warning.message) for warning in caught] + hints(evaluation)
     if unseen := evaluation.unseen_labels:
         rows = value_text(sum(unseen.values()), 7)
@@ -203,10 +206,26 @@ def _attributes_section(model: NaiveBayes, data: Instances, learned: bool) -> It
         listed = min(len(ranked), _MOST_ATTRIBUTES)
         ranking += f'<p class="note">Listed: {listed:,} of {len(weights):,} attributes{among}.</p>'
     yield _cards([ranking], "wide")
-    yield _cards(
-        _figure(plot_attribute(model, name, data), f"Attribute {place}: {shortened(name)}")
-        for place, (name, _) in enumerate(ranked[:_PLOTTED_ATTRIBUTES], 1)
+    cards, texts = [], text_attributes(model._state.matrix)
+    for place, (name, _) in enumerate(ranked[:_PLOTTED_ATTRIBUTES], 1):
+        plot = plot_attribute(model, name, data)
+        cards.append(_figure(plot, f"Attribute {place}: {shortened(name)}"))
+        if name in texts:
+            cards.append(_top_words_card(model, name))
+    yield _cards(cards)
+
+
+def _top_words_card(model: NaiveBayes, name: str) -> str:
+    by_class = list(model.top_words(name).items())
+    rows = "".join(
+        f"<tr><td>{_escaped(label, 30)}<td>"
+        + " ".join(f"<span>{_escaped(str(word), 30)}</span>" for word in words)
+        for label, words in by_class[:_MOST_CLASSES_WITH_WORDS]
     )
+    if (rest := len(by_class) - _MOST_CLASSES_WITH_WORDS) > 0:
+        rows += f'<tr><td colspan="2">and {rest:,} more classes'
+    title = f"<h3>The words in <b>{_escaped(name, 40)}</b> that speak most for each class</h3>"
+    return f'{title}<table class="words">{rows}</table>'
 
 
 def _mistakes_section(evaluation: Evaluation, model: NaiveBayes, data: Instances) -> Iterator[str]:
@@ -217,8 +236,8 @@ def _mistakes_section(evaluation: Evaluation, model: NaiveBayes, data: Instances
         return
     whose = " Each comes from the model of its own fold." * is_cross_validation(evaluation)
     yield (
-        '<p class="note">Each direction of mistake takes its turn. The terms add up to '
-        f"the log odds of the prediction against the runner-up.{whose}</p>"
+        '<p class="note">The worst for each pair of true and predicted class come first. The terms '
+        f"add up to the log odds of the prediction against the runner-up.{whose}</p>"
     )
     yield _cards(_mistake_card(mistake, data) for mistake in mistakes)
 
@@ -226,17 +245,19 @@ def _mistakes_section(evaluation: Evaluation, model: NaiveBayes, data: Instances
 def _mistake_card(mistake: Mistake, data: Instances) -> str:
     row, actual, explanation = mistake
     letters = 200 if len(explanation.evidence) <= 2 else 40
-    names, odds = zip(*explanation_terms(explanation, _TERMS_OF_A_MISTAKE, letters), strict=True)
-    terms = "".join(
-        f"<tr><td>{escape(name)}<td>{log_odds_text(term)}<td>"
-        f'<i class="{"against" if term < 0 else "for"}" style="width:{abs(length) / 2:.1%}"></i>'
-        for name, term, length in zip(names, odds, bar_lengths(odds), strict=True)
+    terms = explanation_terms(explanation, _TERMS_OF_A_MISTAKE, letters)
+    lines = "".join(
+        ('<tr class="word">' if is_word else "<tr>")
+        + f"<td>{escape(label)}<td>{log_odds_text(odds)}<td>"
+        f'<i class="{"against" if odds < 0 else "for"}" style="width:{abs(length) / 2:.1%}"></i>'
+        for (label, odds, is_word), length in zip(terms, bar_lengths(terms), strict=True)
     )
+    total = sum(term.odds for term in terms if not term.is_word)
     place = f"Line {data.origin.lines[row]}" if data.origin else f"Row {row}"
     winner, second = _escaped(explanation.prediction, 30), _escaped(explanation.runner_up, 30)
     return (
         f"<h3>{place}: <b>{_escaped(actual, 30)}</b>, taken for <b>{winner}</b> "
-        f"at {probability_of_prediction(explanation):.2%}</h3>"
-        f'<table class="terms">{terms}'
-        f"<tr><th>{winner} against {second}<th>{log_odds_text(sum(odds))}<th></table>"
+        f"at {probability_text(explanation)}</h3>"
+        f'<table class="terms">{lines}'
+        f"<tr><th>{winner} against {second}<th>{log_odds_text(total)}<th></table>"
     )

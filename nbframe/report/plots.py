@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import cycle
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
@@ -10,6 +10,7 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from nbframe.arrays import Floats
 from nbframe.classifier.features.explanation import Explanation
+from nbframe.classifier.features.reasons import MOST_WORDS
 from nbframe.data.label_index import Labels
 from nbframe.data.values import find_label
 from nbframe.errors import DataError, listed, shown
@@ -215,49 +216,64 @@ def plot_learning_curve(evaluation: OnlineEvaluation | Mapping[str, OnlineEvalua
 def plot_explanation(explanation: Explanation) -> Plot:
     """Draw the evidence for the prediction against the runner-up. The bars add up to the odds.
 
-    `explanation` comes from `model.explain(row)`. Return a matplotlib figure.
+    `explanation` comes from `model.explain(row)`. Under a text, thin bars show its leading words.
+    Return a matplotlib figure.
     """
-    names, odds = zip(*explanation_terms(explanation, most=12, letters=24), strict=True)
+    terms = explanation_terms(explanation, most=12, letters=24)
+    names, odds, are_words = zip(*terms, strict=True)
     figure, axes = new_plot(6.5, 1.1 + 0.27 * len(names))
-    lengths = bar_lengths(odds)
+    lengths = bar_lengths(terms)
     colours = [COLOURS[0] if term >= 0 else COLOURS[1] for term in odds]
-    bars = axes.barh(range(len(names)), lengths, 0.7, color=colours)
+    bars = axes.barh(range(len(names)), lengths, np.where(are_words, 0.3, 0.7), color=colours)
     axes.bar_label(bars, list(map(log_odds_text, odds)), padding=3, size=8.5, color=INK)
     axes.axvline(0, color=MUTED, lw=0.8)
     set_y_labels(axes, names)
     axes.set(xlim=(min(*lengths, 0) - 0.3, max(*lengths, 0) + 0.3), xticks=[], xlabel="Log odds")
     axes.spines[:].set_visible(False)
     winner, second = shortened(explanation.prediction, 20), shortened(explanation.runner_up, 20)
-    title = f"{winner} ({probability_of_prediction(explanation):.1%}) against {second}"
+    title = f"{winner} ({probability_text(explanation)}) against {second}"
     figure.suptitle(title, size=11, color=INK, **literal_text_style(title))
     return figure
 
 
-def probability_of_prediction(explanation: Explanation) -> float:
-    """Return the probability of the class that is explained. With costs, it may not be the top."""
-    return float(explanation.probabilities[explanation.classes.index(explanation.prediction)])
+def probability_text(explanation: Explanation) -> str:
+    """Write the probability of the class that is explained. With costs, it may not be the top."""
+    probability = explanation.probabilities[explanation.classes.index(explanation.prediction)]
+    return "over 99.99%" if probability > 0.9999 else f"{probability:.2%}"
 
 
-def explanation_terms(explanation: Explanation, most: int, letters: int) -> list[tuple[str, float]]:
+class Term(NamedTuple):
+    """A line of an explanation. A word's log odds are part of those of the text above it."""
+
+    label: str
+    odds: float
+    is_word: bool = False
+
+
+def explanation_terms(explanation: Explanation, most: int, letters: int) -> list[Term]:
     """List the log odds of the `most` strongest attributes, of all the others, and of the prior.
 
-    Each attribute is labelled with its name and value, both cut to `letters` characters.
+    Each attribute is labelled with its name and value, both cut to `letters` characters. A text
+    is followed by its leading words.
     """
-    ranked, terms = explanation.ranked(), list[tuple[str, float]]()
-    for name, odds in ranked if len(ranked) <= most + 1 else ranked[:most]:
+    ranked, terms = explanation.ranked(), list[Term]()
+    count = len(ranked) if len(ranked) <= most + 1 else most
+    for name, odds in ranked[:count]:
         value = explanation.values.get(name)
         text = value if isinstance(value, str) else value_text(value)
-        terms.append((f"{shortened(name, letters)} = {shortened(text, letters)}", odds))
-    if rest := ranked[len(terms) :]:
-        terms.append((f"{len(rest):,} other attributes", sum(odds for _, odds in rest)))
-    return [*terms, ("prior", explanation.prior_log_odds)]
+        terms.append(Term(f"{shortened(name, letters)} = {shortened(text, letters)}", odds))
+        words = explanation.ranked_words(name)[:MOST_WORDS] if name in explanation.words else []
+        terms += [Term(f"“{shortened(str(word))}”", each, True) for word, each in words]
+    if rest := ranked[count:]:
+        terms.append(Term(f"{len(rest):,} other attributes", sum(odds for _, odds in rest)))
+    return [*terms, Term("prior", explanation.prior_log_odds)]
 
 
-def bar_lengths(odds: tuple[float, ...]) -> Floats:
+def bar_lengths(terms: list[Term]) -> Floats:
     """Scale log odds to between -1 and 1. Infinite ones, which rule a class out, reach the ends."""
-    terms = np.array(odds)
-    longest = np.abs(terms[np.isfinite(terms)]).max(initial=0) * (1 + np.isinf(terms).any())
-    lengths: Floats = np.nan_to_num(terms / (longest or 1)).clip(-1, 1)
+    odds = np.array([term.odds for term in terms])
+    longest = np.abs(odds[np.isfinite(odds)]).max(initial=0) * (1 + np.isinf(odds).any())
+    lengths: Floats = np.nan_to_num(odds / (longest or 1)).clip(-1, 1)
     return lengths
 
 

@@ -1,23 +1,44 @@
 """A model's matrix as a table of text."""
 
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
 
 from nbframe.arrays import ignore_float_errors
+from nbframe.classifier.features.words import table_of_terms, top_words
 from nbframe.classifier.learning.auto_half_life import HALF_LIVES
 from nbframe.classifier.state import ModelState
 from nbframe.text import aligned, counted, html_table, value_text
 
 # A distribution's own figures, such as its mean and deviation, are never cut.
 _FEWEST_FIGURES = 6
+_TOP_WORDS = 10
+# How many attributes, and labels or words of each, to try in turn on a screen.
+_SIZES = (None, 20, 12, 10, 8, 6, 5, 4, 3, 2, 1)
 
 
 def text(state: ModelState, most: int | None) -> str:
     """Return the title and the matrix, with at `most` this many attributes and labels."""
     with state.lock:
         return f"{title(state)}\n\n{aligned(_matrix_rows(state, most))}"
+
+
+def fitted(state: ModelState, width: int, height: int) -> str:
+    """Return as much of `text` as fits a screen: the first attributes, and the first classes."""
+    with state.lock:
+        for most in _SIZES:
+            if len(rows := _matrix_rows(state, most)) + 4 <= height:
+                break
+        widths = np.zeros(len(rows[0]), int)
+        for row in rows:
+            if len(row) > 1:
+                widths = np.maximum(widths, [len(cell) + 2 for cell in row])
+        columns = max(np.count_nonzero(widths.cumsum() - 2 <= width), 3)
+        rows = [row[:columns] for row in rows]
+        if len(widths) > columns:
+            rows += [[], [f"... and {len(widths) - columns} more classes"]]
+        return f"{title(state)}\n\n{aligned(rows)}"
 
 
 def html(state: ModelState, most: int | None) -> str:
@@ -64,9 +85,16 @@ def _matrix_rows(state: ModelState, most: int | None) -> list[list[str]]:
             rows.append([f"  {value_text(label)}", *map(value_text, figures[key])])
         if len(figures) > len(keys):
             rows.append([f"  ... and {len(figures) - len(keys)} more"])
-    if most and len(matrix.places) > most:
+        if table_of_terms(table):
+            rows += _word_rows(top_words(state, name, min(most or _TOP_WORDS, _TOP_WORDS)))
+    if most is not None and len(matrix.places) > most:
         rows += [[], [f"... and {len(matrix.places) - most} more attributes"]]
     return rows
+
+
+def _word_rows(by_class: dict[str, list[str]]) -> list[list[str]]:
+    places = enumerate(zip_longest(*by_class.values(), fillvalue=""), 1)
+    return [[f"  top word {place}", *map(value_text, words)] for place, words in places]
 
 
 def _most_telling_first(figures: dict[Any, Any]) -> list[Any]:
