@@ -36,6 +36,8 @@ class ReasonColumns:
             values, word_cells = np.full((2, len(chunk)), "", object)
             for index in np.flatnonzero(np.bincount(leaders)):
                 name, own = self._used[index], np.flatnonzero(leaders == index)
+                if name not in chunk.header.positions:  # A model that adds attributes allows this.
+                    continue
                 values[own] = column_cells(chunk.header.attribute(name), chunk.column(name)[own])
                 if name in words:
                     word_cells[own] = [_words_cell(words[name][row]) for row in own.tolist()]

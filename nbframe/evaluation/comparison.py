@@ -11,6 +11,7 @@ from nbframe.arrays import Floats
 from nbframe.classifier.encoding.inputs import Rows
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.errors import DataError
+from nbframe.evaluation.hints import costs_hint
 from nbframe.evaluation.holdout import cross_validate, in_memory
 from nbframe.evaluation.ladder import ladder
 from nbframe.evaluation.metrics import Evaluation, fixed, percent
@@ -73,6 +74,8 @@ class Comparison:
             f"* Not significantly worse in {self.ranked_by.replace('_', ' ')} than the best "
             f"(corrected resampled t-test, {_SIGNIFICANCE:.0%}).",
         ]
+        if hint := costs_hint(first):
+            notes.append(f"By the best model, {hint}")
         return [
             [[f"{first.method}; the class is {first.class_name!r}"]],
             rows,

@@ -19,11 +19,12 @@ def beats_baseline(evaluation: Evaluation) -> bool:
 
 def hints(evaluation: Evaluation) -> list[str]:
     """Return a line if the model is no better than a baseline, and one if it neglects a class."""
-    rows, predicted = (evaluation.confusion_matrix.sum(axis=axis) for axis in (1, 0))
-    shares = rows[rows > 0] / rows.sum()
-    if len(shares) < 2:
-        return []
-    faults, lines = [], []
+    return [line for line in (_baseline_hint(evaluation), costs_hint(evaluation)) if line]
+
+
+def _baseline_hint(evaluation: Evaluation) -> str:
+    rows = evaluation.confusion_matrix.sum(axis=1)
+    shares, faults = rows[rows > 0] / rows.sum(), []
     if not beats_baseline(evaluation):
         faults.append(
             f"costs no less than always predicting one class ({fixed(evaluation.baseline_cost, 4)})"
@@ -31,17 +32,22 @@ def hints(evaluation: Evaluation) -> list[str]:
             else f"does no better than the majority class ({percent(evaluation.majority_accuracy)})"
         )
     if evaluation.log_loss >= (entropy := -shares @ np.log(shares)):
-        faults.append(f"has probabilities no better than the priors' (log loss {entropy:.4f})")
-    if faults:
-        lines.append(f"The model {', and '.join(faults)}. Try nbframe compare.")
-    for index in np.argsort(-rows, kind="stable"):
-        label = evaluation.classes[index]
-        is_neglected = rows[index] >= _FEWEST_ROWS and predicted[index] < _RARELY * rows[index]
-        if is_neglected and label not in evaluation.unseen_labels | (evaluation.costs or {}):
+        faults.append(f"has probabilities no better than the priors (log loss {entropy:.4f})")
+    if not faults or len(shares) < 2:
+        return ""
+    return f"The model {', and '.join(faults)}. Try nbframe compare."
+
+
+def costs_hint(evaluation: Evaluation) -> str:
+    """Name the largest class without a cost that is hardly ever predicted, or return ''."""
+    rows, predicted = (evaluation.confusion_matrix.sum(axis=axis) for axis in (1, 0))
+    neglected = np.flatnonzero((rows >= _FEWEST_ROWS) & (predicted < _RARELY * rows))
+    passed_over = evaluation.unseen_labels | (evaluation.costs or {})
+    for index in sorted(neglected, key=lambda index: -rows[index]):
+        if (label := evaluation.classes[index]) not in passed_over:
             costs = shlex.quote(f"{label}={max(rows.max() / rows[index], 2):.0f}")
-            lines.append(
+            return (
                 f"{shown(label)} is hardly ever predicted: {predicted[index]:.0f} times for "
                 f"{value_text(rows[index], 7)} rows. If missing it costs more, try --costs {costs}."
             )
-            break
-    return lines
+    return ""

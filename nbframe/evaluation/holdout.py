@@ -29,7 +29,9 @@ _VALUES_FOR_A_LABEL = 1000
 def evaluate(model: NaiveBayes, test: Rows) -> Evaluation:
     """Measure a built model on test rows, which it does not learn.
 
-    Labels that the model has never seen count as mistakes, and are reported.
+    `test` is a table, a stream, a data frame or a list of dicts. A class that the model has never
+    seen counts as a mistake, with a warning. Raise `DataError` for bad data, or if no row has a
+    class that the model knows.
     """
     test = in_memory(test, model)
     name, known = model.class_name, model.classes

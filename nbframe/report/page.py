@@ -37,7 +37,6 @@ from nbframe.text import html_table, one_line, value_text
 
 _MOST_CLASS_ROWS = 200
 _ATTRIBUTES_SHOWN_AT_FIRST, _MOST_ATTRIBUTES, _PLOTTED_ATTRIBUTES = 12, 1000, 6
-_MOST_CLASSES_WITH_WORDS = 30
 _MISTAKES, _TERMS_OF_A_MISTAKE = 6, 6
 _CLASSES_IN_A_THIRD_OF_THE_PAGE = 5
 _LETTERS_IN_A_NARROW_TABLE = 5
@@ -220,12 +219,12 @@ def _top_words_card(model: NaiveBayes, name: str) -> str:
     rows = "".join(
         f"<tr><td>{_escaped(label, 30)}<td>"
         + " ".join(f"<span>{_escaped(str(word), 30)}</span>" for word in words)
-        for label, words in by_class[:_MOST_CLASSES_WITH_WORDS]
+        for label, words in by_class[:_MOST_CLASS_ROWS]
     )
-    if (rest := len(by_class) - _MOST_CLASSES_WITH_WORDS) > 0:
+    if (rest := len(by_class) - _MOST_CLASS_ROWS) > 0:
         rows += f'<tr><td colspan="2">and {rest:,} more classes'
     title = f"<h3>The words in <b>{_escaped(name, 40)}</b> that speak most for each class</h3>"
-    return f'{title}<table class="words">{rows}</table>'
+    return f'{title}<div class="words"><table>{rows}</table></div>'
 
 
 def _mistakes_section(evaluation: Evaluation, model: NaiveBayes, data: Instances) -> Iterator[str]:

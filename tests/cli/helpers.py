@@ -89,6 +89,18 @@ def numbered_rows(count):
     return "x,k\n" + "".join(f"{row / 2},{'ab'[row % 2]}\n" for row in range(1, count + 1))
 
 
+def reviews(count=200):
+    """CSV in which one word of each text decides its class, beside a number that tells nothing."""
+    random = np.random.default_rng(0)
+    filler = ["the", "lamp", "came", "on", "monday", "with", "a", "note", "from", "our", "shop"]
+    lines = ["stars,text,k"]
+    for row in range(count):
+        word, label = [("splendid", "good"), ("dreadful", "bad")][row % 2]
+        words = random.permutation([word, *random.choice(filler, 5, replace=False)])
+        lines.append(f"{random.normal():.2f},{' '.join(words)},{label}")
+    return "\n".join(lines) + "\n"
+
+
 def wait_for(condition):
     deadline = time.monotonic() + 60
     while not condition():

@@ -1,10 +1,12 @@
 import json
 import shlex
+import sys
 
 import pytest
 
 import nbframe as nb
-from tests.cli.helpers import refusal, run, write
+from nbframe.cli import main
+from tests.cli.helpers import refusal, reviews, run, write
 
 
 def test_the_winners_options_can_be_pasted():
@@ -70,3 +72,38 @@ def test_show_fits_the_screen_with_the_most_telling_labels(monkeypatch):
     assert len(lines) < 24 and "--all" in lines[-1]
     assert [line.split()[0] for line in lines if line.startswith("  p")][:2] == ["p150", "p99"]
     assert run("show m.json --all").stdout == f"{nb.load_model('m.json').describe()}\n"
+
+
+def test_show_fits_many_classes_and_attributes_and_names_the_costs(monkeypatch):
+    monkeypatch.setenv("LINES", "24")
+    monkeypatch.setenv("COLUMNS", "80")
+    rows = "".join(f"{f'{n / 7},' * 9}c{n % 30}\n" for n in range(150))
+    write("wide.csv", f"{','.join('abcdefghi')},k\n{rows}")
+    run("train wide.csv -o m.json --costs c3=4")
+
+    text = run("show m.json").stdout
+
+    assert text.count("\n") < 24 and max(map(len, text.splitlines())) <= 80
+    shown = len(text.splitlines()[2].split())
+    assert shown > 5 and f"... and {30 - shown} more classes" in text and "{'c3': 4.0}" in text
+    assert "c29" in run("show m.json --all").stdout
+
+
+def test_show_lists_the_top_words():
+    write("reviews.csv", reviews())
+    run("train reviews.csv -o m.json")
+    lines = [" ".join(line.split()) for line in run("show m.json").stdout.splitlines()]
+    pairs = zip(*nb.load_model("m.json").top_words("text").values(), strict=True)
+    assert lines[-10:] == [f"top word {n} {a} {b}" for n, (a, b) in enumerate(pairs, 1)]
+    assert lines[-10] == "top word 1 splendid dreadful"
+
+
+def test_a_winner_that_neglects_a_class_is_pointed_out():
+    write("noise.csv", "x,k\n" + "1.5,a\n" * 90 + "1.5,b\n" * 10)
+    assert "try --costs b=9" in run("compare noise.csv --try '' --repeats 1").stdout
+
+
+def test_progress_is_shown_on_a_terminal(monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    main(["compare", "weather.arff", "--folds", "2", "--repeats", "1"], standalone_mode=False)
+    assert "Comparing:   0%" in capsys.readouterr().err

@@ -114,3 +114,38 @@ def test_a_hint_follows_the_figures_and_stays_out_of_json():
     assert "'b' is hardly ever predicted" in second and "--costs b=9" in second
     result = run("evaluate noise.csv --json")
     assert json.loads(result.stdout) and result.stderr.splitlines() == [first, second]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "evaluate {} --folds 2",
+        "evaluate {} --split 50",
+        "evaluate {} --test good.csv",
+        "rank {}",
+        "compare {} --folds 2",
+        "compare {} --folds 2 --try '' --try '--priors uniform'",
+    ],
+)
+def test_the_bad_rows_that_train_skips_are_skipped(command):
+    good = [f"{n}.5,{'ab'[n > 5]}\n" for n in range(12)]
+    write("good.csv", "".join(["x,k\n", *good]))
+    write("bad.csv", "".join(["x,k\n", "-3,a\n", *good[:5], "4,b,7\n", *good[5:], "inf,a\n"]))
+    line = f"{command} --numeric lognormal --json"
+
+    result = run(f"{line.format('bad.csv')} --skip-bad-rows")
+
+    def untimed(text):
+        return re.sub(r'"(seconds|best_options)": [^,}]*', "", text)
+
+    assert untimed(result.stdout) == untimed(run(line.format("good.csv")).stdout)
+    assert re.findall(r"skipped bad.csv:(\d+)", result.stderr) == ["8", "2", "16"]
+    assert "skipped 3 bad rows" in result.stderr
+    assert "bad.csv:" in refusal(line.format("bad.csv"))
+
+
+def test_a_saved_model_skips_only_the_rows_that_it_cannot_score():
+    write("good.csv", "x,k\n1,a\n2,a\n8,b\n9,b\n")
+    write("bad.csv", "x,k\n1,a\ninf,a\n-3,a\n9,b\n")
+    run("train good.csv -o m.json --numeric lognormal")
+    assert figures("bad.csv --model m.json --skip-bad-rows")["total"] == 3

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import nbframe as nb
-from tests.cli.helpers import refusal, run, table, trained, write
+from nbframe.cli import predict
+from tests.cli.helpers import refusal, reviews, run, table, trained, write
 
 
 def test_probabilities_are_exact():
@@ -100,3 +101,66 @@ def test_a_predicted_label_reads_back_as_itself():
     run("train marks.arff -o m.json")
     write("answers.csv", run("predict m.json marks.arff").stdout)
     assert nb.load_csv("answers.csv", "prediction")[0]["prediction"] == "?"
+
+
+def test_a_text_gives_its_leading_words():
+    write("reviews.csv", reviews())
+    write("new.csv", "stars,text\n0.5,a dreadful lamp\n0.5,\n0.5,never seen\n")
+    run("train reviews.csv -o m.json")
+
+    head, *rows = table(run("predict m.json new.csv --explain").stdout)
+
+    first, *others = (dict(zip(head, cells, strict=True)) for cells in rows)
+    expected = nb.load_model("m.json").explain({"stars": 0.5, "text": "a dreadful lamp"})
+    words = [f"{word} ({odds:+.2f})" for word, odds in expected.ranked_words("text")]
+    assert (first["reason_1"], first["words_1"], first["words_2"]) == ("text", "; ".join(words), "")
+    assert first["words_1"].startswith("dreadful (+")
+    assert [row["words_1"] + row["words_2"] for row in others] == ["", ""]
+
+
+def test_words_are_no_formulas():
+    write("train.csv", "text,k\n" + "=,a\nplain,b\n" * 3)
+    run("train train.csv -o m.json --string text")
+    head, first, *_ = table(run("predict m.json train.csv --explain").stdout)
+    assert first[head.index("words_1")].startswith("'= (+")
+
+
+def test_the_deciding_words_lead_show_and_every_row(shared):
+    data = shared / "data/cases/deciding_words.csv"
+    run(f"train '{data}' -o m.json")
+
+    head, *rows = table(run(f"predict m.json '{data}' --explain").stdout)
+
+    leaders = {(row[0], row[head.index("words_1")].partition(" (")[0]) for row in rows}
+    assert leaders == {("good", "splendid"), ("bad", "dreadful")}
+    assert "top word 1 splendid dreadful" in " ".join(run("show m.json").stdout.split())
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "predict m.json new.csv",
+        "predict m.json new.csv --explain",
+        "evaluate new.csv --model m.json",
+        "evaluate old.csv --test new.csv",
+    ],
+)
+def test_a_renamed_label_is_reported_once_with_its_whole_count(command, monkeypatch):
+    monkeypatch.setattr(predict, "_CELLS_AT_ONCE", 50)
+    rows = "plan,k\n" + "monthly,left\nyearly,stayed\n" * 100
+    write("old.csv", rows)
+    write("new.csv", rows.replace("monthly", "by the month"))
+    run("train old.csv -o m.json")
+
+    (warning,) = run(command).stderr.splitlines()
+
+    assert "in 100 of 200 rows: 'by the month' (100)" in warning
+    assert run(command.replace("new.csv", "old.csv")).stderr == ""
+
+
+def test_reasons_of_a_model_that_adds_attributes_where_the_data_lacks_some():
+    write("log.jsonl", '{"a": 1, "k": "p"}\n{"a": 2, "b": 3, "c": 4, "k": "q"}\n' * 3)
+    write("new.csv", "a,c\n1,4\n")
+    run("stream log.jsonl --model m.json")
+    _, row = table(run("predict m.json new.csv --explain").stdout)
+    assert row[row.index("b") :][:3] == ["b", "", "0"]

@@ -62,3 +62,10 @@ def test_estimators_are_listed_and_checked(plugin):
     assert any(line.startswith("kernel KernelEstimator ") for line in lines("estimators"))
     assert "passed" in run("estimators --check my_plugin:Waiting").stdout
     assert "integrates" in refusal("estimators --check my_plugin:Flat")
+
+
+def test_a_rule_of_the_checker_can_be_waived(plugin):
+    text = run("estimators --check my_plugin:Flat --skip integrates").stdout
+    assert "skipped  the density sums or integrates to 1: it was waived" in text
+    assert "not one rule" in refusal("estimators --check normal --skip unheard")
+    assert "needs --check" in refusal("estimators --skip order")

@@ -161,4 +161,5 @@ def test_the_published_tables(shared):
 
     assert telco.results[telco.best_name].accuracy > 0.795
     assert attrition.results[attrition.best_name].accuracy >= 0.87
+    assert stroke.log_loss <= 0.29
     assert stroke.recall[stroke.classes.index("1")] > 0.6

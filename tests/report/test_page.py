@@ -1,4 +1,5 @@
 import html
+import io
 import math
 import re
 
@@ -10,6 +11,7 @@ import nbframe as nb
 from nbframe.classifier.features import attribute_weights as weights
 from nbframe.report import save_report
 from nbframe.report.canvas import COLOURS
+from tests.cli.helpers import reviews
 from tests.report.samples import ODD_TEXTS, blobs, built, odd_table, sample
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -34,7 +36,7 @@ def ranking(page):
 
 def mistakes(page):
     """Each mistake's place, its probability in percent, and the sum of its terms."""
-    found = re.findall(r"<h3>\w+ (\d+):.*? at ([\d.]+)%.*?<th>([+-][\d.]+)<th>", page)
+    found = re.findall(r"<h3>\w+ (\d+):.*? at (?:over )?([\d.]+)%.*?<th>([+-][\d.]+)<th>", page)
     return [(int(place), float(percent), float(odds)) for place, percent, odds in found]
 
 
@@ -127,9 +129,7 @@ def test_names_and_labels_stay_text(page_of):
     page = page_of(odd_table())
     assert "<script" not in page
     assert "<img" not in page
-    assert [text for text in ODD_TEXTS if f"<td>{html.escape(text)}<" not in page] == [
-        ODD_TEXTS[-1]
-    ]
+    assert [text for text in ODD_TEXTS if f"<td>{html.escape(text)}<" not in page] == []
 
 
 def test_many_classes_and_attributes_make_a_small_page(page_of):
@@ -166,3 +166,36 @@ def test_the_wrong_table_or_model_is_refused_and_the_old_page_kept(page_of, tmp_
     with pytest.raises(nb.DataError, match="the same model"):
         page_of(data, built(data, numeric="kernel"), evaluation)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_text_has_its_top_words_and_its_mistakes_their_words(page_of):
+    data = nb.load_csv(io.StringIO(reviews() + "0.1,a splendid lamp,bad\n"))
+    model = built(data)
+    evaluation = nb.cross_validate(model, data, folds=3)
+
+    page = page_of(data, model, evaluation)
+
+    listed = re.findall(r"<span>([^<]*)</span>", page)
+    assert listed == [word for words in model.top_words("text").values() for word in words]
+    assert re.findall(r'<tr class="word"><td>“([^<]*)”', page)[0] == "splendid"
+    ((line, _, odds),) = mistakes(page)
+    assert line == 202 and odds == pytest.approx(evaluation.log_odds[-1].max(), abs=0.006)
+
+
+def test_words_stay_text(page_of):
+    class Whole(nb.TextEstimator):
+        def tokenize(self, text):
+            return text.split()
+
+    rows = [{"t": "<img> x", "k": "a"}, {"t": "y z", "k": "b"}] * 9 + [{"t": "<img>", "k": "b"}]
+    data = nb.Instances.from_rows(rows, string=["t"])
+    page = page_of(data, built(data, string=Whole))
+    assert "<img" not in page and "<span>&lt;img&gt;<" in page and "“&lt;img&gt;”" in page
+
+
+def test_unknown_labels_in_the_test_data_are_pointed_out(page_of):
+    model = built(table([["old"], ["same"]] * 50, list("ab") * 50, nominal=[0]))
+    test = table([["new"], ["same"]] * 50, list("ab") * 50, nominal=[0])
+    with pytest.warns(nb.DataWarning):
+        evaluation = nb.evaluate(model, test)
+    assert "in 50 of 100 rows" in page_of(test, model, evaluation)

@@ -77,7 +77,13 @@ def test_text_shows_its_telling_words():
     rows = f"'{common} prize',spam\n'{common} lunch',ham\n" * 5
     head = "@relation r\n@attribute mail string\n@attribute c {spam,ham}\n@data\n"
     data = nb.load_arff(io.StringIO(head + rows))
-    assert {"prize", "lunch"} <= set(texts(report.plot_attribute(built(data), "mail", data)))
+    for estimator in ("text", "words"):
+        figure = report.plot_attribute(model := built(data, string=estimator), "mail", data)
+        assert [label.get_text() for label in figure.axes[0].get_yticklabels()][0] == "prize"
+        assert "lunch" in texts(figure)
+        explanation = model.explain({"mail": "prize"})
+        assert figure.axes[0].patches[0].get_width() == pytest.approx(explanation.ranked()[0][1])
+        assert "“prize”" in texts(report.plot_explanation(explanation))
     with pytest.raises(nb.DataError, match="needs data"):
         report.plot_attribute(built(data), "mail")
 
