@@ -60,7 +60,7 @@ def predict(
         probabilities = model.distributions_for_instances(chunk)
         predicted = decisions(probabilities, model.costs, classes)
         columns = [writer.labels(classes, predicted), number_cells(probabilities)]
-        writer.write(chunk, *columns, *(why.cells(chunk, predicted) if why else []))
+        writer.write(chunk, *columns, *(why.cells(chunk, probabilities, predicted) if why else []))
 
     reader = Reader(options, progress=not sys.stdout.isatty())
     with reporting_unknown_labels(model), reader:

@@ -26,9 +26,9 @@ class ReasonColumns:
         numbered = [f"{name}_{i + 1}" for i in range(self._most) for name in of_a_reason]
         self.names = ["runner_up", *numbered, "other_log_odds", "prior_log_odds"]
 
-    def cells(self, chunk: Instances, predicted: Indexes) -> list[list[str]]:
-        """Return the columns for a chunk of rows, given the index of each predicted class."""
-        rivals, odds, prior_odds, words = reasons_for(self._model, chunk, predicted)
+    def cells(self, chunk: Instances, probabilities: Floats, predicted: Indexes) -> list[list[str]]:
+        """Return the columns for a chunk of rows, given what was predicted for them."""
+        rivals, odds, prior_odds, words = reasons_for(self._model, chunk, probabilities, predicted)
         columns = [self._class_cells[rivals].tolist()]
         rows, sizes = np.arange(len(chunk)), abs(odds)
         for _ in range(self._most):

@@ -137,7 +137,7 @@ def _summary_section(
     if evaluation.costs:  # Then it is the cost that counts, and not the accuracy.
         figures.insert(0, ["Mean cost", fixed(evaluation.mean_cost, 4), ""])
         meanings.insert(0, f"always one class: {fixed(evaluation.baseline_cost, 4)}")
-        meanings[2] = "always the commonest class"
+        meanings[2] = "its share of the rows"
     tiles = (
         f"{name}<strong>{figure}</strong><small>{meaning}</small>"
         for (name, figure, _), meaning in zip(figures, meanings, strict=True)

@@ -12,9 +12,10 @@ pytestmark = pytest.mark.filterwarnings("ignore::nbframe.DataWarning")
 
 
 def assert_agrees_with_explain(model, data):
+    probabilities = model.distributions_for_instances(data)
     for label in model.classes:
         chosen = np.full(len(data), model.classes.index(label))
-        rivals, odds, prior, words = reasons_for(model, data, chosen)
+        rivals, odds, prior, words = reasons_for(model, data, probabilities, chosen)
         for index, row in enumerate(data):
             expected = model.explain(row, label)
             assert model.classes[rivals[index]] == expected.runner_up
@@ -114,9 +115,9 @@ def test_a_subclass_that_predicts_in_its_own_way_is_asked_row_by_row():
 
     data = notes(0, 30)
     model = Contrary().build_classifier(data)
-    chosen = model.distributions_for_instances(data).argmax(axis=1)
+    probabilities = model.distributions_for_instances(data)
 
-    reasons = reasons_for(model, data, chosen)
+    reasons = reasons_for(model, data, probabilities, probabilities.argmax(axis=1))
 
     explained = [model.explain(row) for row in data]
     assert reasons.prior_odds.tolist() == [each.prior_log_odds for each in explained]

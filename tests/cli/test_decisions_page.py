@@ -18,13 +18,14 @@ def test_from_a_raw_file_to_a_costed_and_explained_model(folder):
     shutil.copytree(SAMPLES, folder / "arff_data")
     lines = [shlex.join(command[1:]) for command in commands(PAGE)]
 
-    _, _, plain, compared, costed, _, _, explained, stricter = (run(x).stdout for x in lines)
+    _, plain, compared, costed, _, _, explained, stricter = (run(x).stdout for x in lines)
 
+    assert "'id' looks like a row number or ID" in run("info arff_data/loans.csv").stderr
     assert "no better than the majority class" in plain
     assert "'default' is hardly ever predicted" in compared
     assert "--attribute-weights learn" in compared.splitlines()[-1]
     assert costed.endswith("--attribute-weights learn --ignore id --costs default=5\n")
-    figures = json.loads(run(f"{lines[5]} --json").stdout)
+    figures = json.loads(run(f"{lines[4]} --json").stdout)
     assert figures["recall"][1] == pytest.approx(0.5, abs=0.1)
     head, *rows = table(explained)
     by_id = {row[0]: dict(zip(head, row, strict=True)) for row in rows}

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from nbframe.arrays import TILE, Array, Floats, Indexes, ignore_float_errors, row_blocks
-from nbframe.classifier.features.batch_scoring import batch_scores
 from nbframe.classifier.features.predicting import encoded
 from nbframe.classifier.features.score_parts import split_scores
 from nbframe.classifier.features.words import table_of_terms
@@ -20,6 +19,7 @@ from nbframe.spellings import overrides
 Words: TypeAlias = list[tuple[str, float]]
 
 MOST_WORDS = 5
+_LEAST_ACCURATE_LOG = -690.0
 
 
 class Reasons(NamedTuple):
@@ -40,13 +40,15 @@ def text_attributes(matrix: Matrix) -> list[str]:
     return [name for name, (table, _) in matrix.places.items() if by_term[table]]
 
 
-def reasons_for(model: NaiveBayes, data: Instances, chosen: Indexes) -> Reasons:
-    """Explain each row of a table, given the index of the class that was chosen for it."""
+def reasons_for(
+    model: NaiveBayes, data: Instances, probabilities: Floats, chosen: Indexes
+) -> Reasons:
+    """Explain each row of a table, given its probabilities and the index of its chosen class."""
     if overrides(type(model), NaiveBayes, "explain", "combine", "distribution_for_instance"):
         return _row_by_row(model, data)
     with (state := model._state).lock:
         memory, matrix, rows = state.memory, state.matrix, encoded(model, data)
-        scores, names = memory.scores(batch_scores, rows), list(matrix.places)
+        scores, names = _scores(model, data, probabilities), list(matrix.places)
         order = np.argsort(-scores, axis=0, kind="stable")[:2]
         rivals = np.where(order[0] == chosen, order[-1], order[0])
         odds, prior_odds = np.empty((len(names), len(data))), np.empty(len(data))
@@ -61,6 +63,15 @@ def reasons_for(model: NaiveBayes, data: Instances, chosen: Indexes) -> Reasons:
                 texts = block.columns[table].read(slice(attribute, attribute + 1))[0]
                 found += _words(matrix, name, texts, parts.terms[:, names.index(name)], pairs)
     return Reasons(rivals, odds, prior_odds, words)
+
+
+@ignore_float_errors
+def _scores(model: NaiveBayes, data: Instances, probabilities: Floats) -> Floats:
+    """Return log scores, classes by rows. Only rows with an underflow are scored again."""
+    scores: Floats = np.log(probabilities.T / probabilities.max(axis=1))
+    if len(again := np.flatnonzero(scores.min(axis=0) < _LEAST_ACCURATE_LOG)):
+        scores[:, again] = model.evidence_for(data[again]).scores()
+    return scores
 
 
 def _row_by_row(model: NaiveBayes, data: Instances) -> Reasons:
