@@ -108,7 +108,7 @@ def _words(text: str) -> list[str]:
 
 def _shared_flags() -> list[str]:
     """List the options of this command that `train` needs too."""
-    flags = []
+    flags: list[str] = []
     for option, values in click.get_current_context().meta[TYPED].items():
         if option.name not in _NOT_FOR_TRAINING:
             flags += [word for value in values for word in (option.opts[0], value)] or option.opts

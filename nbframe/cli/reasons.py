@@ -3,11 +3,17 @@
 import numpy as np
 
 from nbframe.arrays import Floats, Indexes
-from nbframe.classifier.features.reasons import Words, reasons_for, text_attributes
+from nbframe.classifier.features.reasons import (
+    Words,
+    reasons_for,
+    reasons_row_by_row,
+    text_attributes,
+)
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.cli.predictions import number_cells
 from nbframe.data import Instances
 from nbframe.formats.csv.writer import column_cells, csv_cell
+from nbframe.spellings import overrides
 
 _DECIMALS = 6
 
@@ -28,7 +34,12 @@ class ReasonColumns:
 
     def cells(self, chunk: Instances, probabilities: Floats, predicted: Indexes) -> list[list[str]]:
         """Return the columns for a chunk of rows, given what was predicted for them."""
-        rivals, odds, prior_odds, words = reasons_for(self._model, chunk, probabilities, predicted)
+        model = self._model
+        rivals, odds, prior_odds, words = (
+            reasons_row_by_row(model, chunk)
+            if overrides(type(model), NaiveBayes, "explain", "combine", "distribution_for_instance")
+            else reasons_for(model, chunk, probabilities, predicted)
+        )
         columns = [self._class_cells[rivals].tolist()]
         rows, sizes = np.arange(len(chunk)), abs(odds)
         for _ in range(self._most):

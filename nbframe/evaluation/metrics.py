@@ -196,11 +196,14 @@ class Evaluation:
         if self.runs:
             return np.concatenate([run.by_fold(figure) for run in self.runs])
         probabilities, actual, weights = self._rows()
-        by_row = {
-            "accuracy": lambda: self.predicted == actual,
-            "log_loss": lambda: losses(probabilities, actual),
-            "mean_cost": lambda: cost_matrix(self.costs, self.classes)[actual, self.predicted],
-        }[figure]()
+        if figure == "log_loss":
+            by_row = losses(probabilities, actual)
+        elif figure == "mean_cost":
+            by_row = cost_matrix(self.costs, self.classes)[actual, self.predicted]
+        elif figure == "accuracy":
+            by_row = self.predicted == actual
+        else:
+            raise ValueError(f"figure is 'accuracy', 'log_loss' or 'mean_cost', not {figure!r}.")
         sums, totals = (np.bincount(np.asarray(self.fold), weights * each) for each in (by_row, 1))
         return ratio(sums, totals)[totals > 0]
 

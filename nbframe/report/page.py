@@ -172,7 +172,7 @@ def _predictions_section(evaluation: Evaluation) -> Iterator[str]:
         yield _cards([confusion, *curves], "cards three") + _cards([by_class], "wide")
     else:
         narrow = max(map(len, evaluation.classes)) <= _LETTERS_IN_A_NARROW_TABLE
-        yield _cards([confusion, by_class], "cards uneven" if narrow else "wide") + _cards(curves)
+        yield _cards([confusion, by_class], "cards" if narrow else "wide") + _cards(curves)
 
 
 def _attributes_section(model: NaiveBayes, data: Instances, learned: bool) -> Iterator[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from nbframe.arrays import Floats
+from nbframe.arrays import Floats, Mask
 from nbframe.classifier.features.explanation import Explanation
 from nbframe.classifier.features.reasons import MOST_WORDS
 from nbframe.data.label_index import Labels
@@ -129,7 +129,8 @@ def plot_calibration(evaluation: Evaluation, label: Any = None) -> Plot:
     if label is not None:
         index = class_index(evaluation, label)
         confidence = np.asarray(evaluation.probabilities)[:, index]
-        right, whose = evaluation.actual == index, shortened(evaluation.classes[index], 14)
+        right = np.asarray(evaluation.actual) == index
+        whose = shortened(evaluation.classes[index], 14)
         title, event = f"Calibration of {whose}", "observed"
     bins = np.minimum(confidence * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(np.intp)
     rows, claimed, found = (
@@ -169,7 +170,7 @@ def class_index(evaluation: Evaluation, label: Any) -> int:
     return index
 
 
-def top_predictions(evaluation: Evaluation) -> tuple[Floats, Floats, Floats]:
+def top_predictions(evaluation: Evaluation) -> tuple[Floats, Mask, Floats]:
     """Return each row's top probability, whether it was right, and its weight if it has a class."""
     probabilities, actual, weights = evaluation.probabilities, evaluation.actual, evaluation.weights
     if probabilities is None or actual is None or weights is None:

@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 import nbframe as nb
-from nbframe.classifier.features.reasons import reasons_for
+from nbframe.classifier.features.reasons import reasons_for, reasons_row_by_row
 from tests.making import Exponential, mixed
 
 pytestmark = pytest.mark.filterwarnings("ignore::nbframe.DataWarning")
@@ -115,9 +115,8 @@ def test_a_subclass_that_predicts_in_its_own_way_is_asked_row_by_row():
 
     data = notes(0, 30)
     model = Contrary().build_classifier(data)
-    probabilities = model.distributions_for_instances(data)
 
-    reasons = reasons_for(model, data, probabilities, probabilities.argmax(axis=1))
+    reasons = reasons_row_by_row(model, data)
 
     explained = [model.explain(row) for row in data]
     assert reasons.prior_odds.tolist() == [each.prior_log_odds for each in explained]

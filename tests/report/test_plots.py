@@ -79,7 +79,7 @@ def test_text_shows_its_telling_words():
     data = nb.load_arff(io.StringIO(head + rows))
     for estimator in ("text", "words"):
         figure = report.plot_attribute(model := built(data, string=estimator), "mail", data)
-        assert [label.get_text() for label in figure.axes[0].get_yticklabels()][0] == "prize"
+        assert figure.axes[0].get_yticklabels()[0].get_text() == "prize"
         assert "lunch" in texts(figure)
         explanation = model.explain({"mail": "prize"})
         assert figure.axes[0].patches[0].get_width() == pytest.approx(explanation.ranked()[0][1])

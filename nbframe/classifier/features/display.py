@@ -34,7 +34,7 @@ def fitted(state: ModelState, width: int, height: int) -> str:
         for row in rows:
             if len(row) > 1:
                 widths = np.maximum(widths, [len(cell) + 2 for cell in row])
-        columns = max(np.count_nonzero(widths.cumsum() - 2 <= width), 3)
+        columns = max(int((widths.cumsum() - 2 <= width).sum()), 3)
         rows = [row[:columns] for row in rows]
         if len(widths) > columns:
             rows += [[], [f"... and {len(widths) - columns} more classes"]]

@@ -9,11 +9,9 @@ from nbframe.classifier.features.predicting import encoded
 from nbframe.classifier.features.score_parts import split_scores
 from nbframe.classifier.features.words import table_of_terms
 from nbframe.classifier.matrix import Matrix
-from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Instances
 from nbframe.estimators.statistics.counts import NEGLIGIBLE
 from nbframe.estimators.statistics.sparse_counts import run_starts
-from nbframe.spellings import overrides
 
 #: A text's leading terms and their log odds, largest first.
 Words: TypeAlias = list[tuple[str, float]]
@@ -40,12 +38,8 @@ def text_attributes(matrix: Matrix) -> list[str]:
     return [name for name, (table, _) in matrix.places.items() if by_term[table]]
 
 
-def reasons_for(
-    model: NaiveBayes, data: Instances, probabilities: Floats, chosen: Indexes
-) -> Reasons:
+def reasons_for(model: Any, data: Instances, probabilities: Floats, chosen: Indexes) -> Reasons:
     """Explain each row of a table, given its probabilities and the index of its chosen class."""
-    if overrides(type(model), NaiveBayes, "explain", "combine", "distribution_for_instance"):
-        return _row_by_row(model, data)
     with (state := model._state).lock:
         memory, matrix, rows = state.memory, state.matrix, encoded(model, data)
         scores, names = _scores(model, data, probabilities), list(matrix.places)
@@ -66,7 +60,7 @@ def reasons_for(
 
 
 @ignore_float_errors
-def _scores(model: NaiveBayes, data: Instances, probabilities: Floats) -> Floats:
+def _scores(model: Any, data: Instances, probabilities: Floats) -> Floats:
     """Return log scores, classes by rows. Only rows with an underflow are scored again."""
     scores: Floats = np.log(probabilities.T / probabilities.max(axis=1))
     if len(again := np.flatnonzero(scores.min(axis=0) < _LEAST_ACCURATE_LOG)):
@@ -74,8 +68,8 @@ def _scores(model: NaiveBayes, data: Instances, probabilities: Floats) -> Floats
     return scores
 
 
-def _row_by_row(model: NaiveBayes, data: Instances) -> Reasons:
-    """Ask a subclass that predicts or explains in its own way."""
+def reasons_row_by_row(model: Any, data: Instances) -> Reasons:
+    """Do the same as `reasons_for`, by asking a subclass that predicts or explains in its own way."""
     names, classes = model.distributions.keys(), model.classes
     explained = [model.explain({name: row[name] for name in names}) for row in data]
     by_name = [dict(each.ranked()) for each in explained]
