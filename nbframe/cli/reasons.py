@@ -24,7 +24,7 @@ class ReasonColumns:
     def __init__(self, model: NaiveBayes, most: int) -> None:
         self._model, self._used = model, model.distributions.keys()
         self._most = min(most, len(self._used))
-        self._has_words = bool(text_attributes(model._state.matrix))
+        self._has_words = bool(text_attributes(model))
         self._class_cells, self._name_cells = (
             np.array(list(map(csv_cell, names)), object) for names in (model.classes, self._used)
         )

@@ -38,7 +38,7 @@ from nbframe.text import html_table, one_line, value_text
 _MOST_CLASS_ROWS = 200
 _ATTRIBUTES_SHOWN_AT_FIRST, _MOST_ATTRIBUTES, _PLOTTED_ATTRIBUTES = 12, 1000, 6
 _MISTAKES, _TERMS_OF_A_MISTAKE = 6, 6
-_CLASSES_IN_A_THIRD_OF_THE_PAGE = 5
+_CLASSES_IN_A_THIRD_OF_THE_PAGE, _CLASSES_IN_HALF_THE_PAGE = 5, 16
 _LETTERS_IN_A_NARROW_TABLE = 5
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
@@ -172,6 +172,7 @@ def _predictions_section(evaluation: Evaluation) -> Iterator[str]:
         yield _cards([confusion, *curves], "cards three") + _cards([by_class], "wide")
     else:
         narrow = max(map(len, evaluation.classes)) <= _LETTERS_IN_A_NARROW_TABLE
+        narrow &= len(rows) <= _CLASSES_IN_HALF_THE_PAGE
         yield _cards([confusion, by_class], "cards" if narrow else "wide") + _cards(curves)
 
 
@@ -205,7 +206,7 @@ def _attributes_section(model: NaiveBayes, data: Instances, learned: bool) -> It
         listed = min(len(ranked), _MOST_ATTRIBUTES)
         ranking += f'<p class="note">Listed: {listed:,} of {len(weights):,} attributes{among}.</p>'
     yield _cards([ranking], "wide")
-    cards, texts = [], text_attributes(model._state.matrix)
+    cards, texts = [], text_attributes(model)
     for place, (name, _) in enumerate(ranked[:_PLOTTED_ATTRIBUTES], 1):
         plot = plot_attribute(model, name, data)
         cards.append(_figure(plot, f"Attribute {place}: {shortened(name)}"))

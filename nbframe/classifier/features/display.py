@@ -24,9 +24,9 @@ def text(state: ModelState, most: int | None) -> str:
         return f"{title(state)}\n\n{aligned(_matrix_rows(state, most))}"
 
 
-def fitted(state: ModelState, width: int, height: int) -> str:
+def fitted(model: Any, width: int, height: int) -> str:
     """Return as much of `text` as fits a screen: the first attributes, and the first classes."""
-    with state.lock:
+    with (state := model._state).lock:
         for most in _SIZES:
             if len(rows := _matrix_rows(state, most)) + 4 <= height:
                 break

@@ -32,8 +32,9 @@ class Reasons(NamedTuple):
     words: dict[str, list[Words]]
 
 
-def text_attributes(matrix: Matrix) -> list[str]:
+def text_attributes(model: Any) -> list[str]:
     """Name the attributes whose evidence can be split among their words."""
+    matrix = model._state.matrix
     by_term = [table_of_terms(table) is not None for table in matrix.tables]
     return [name for name, (table, _) in matrix.places.items() if by_term[table]]
 
@@ -46,7 +47,7 @@ def reasons_for(model: Any, data: Instances, probabilities: Floats, chosen: Inde
         order = np.argsort(-scores, axis=0, kind="stable")[:2]
         rivals = np.where(order[0] == chosen, order[-1], order[0])
         odds, prior_odds = np.empty((len(names), len(data))), np.empty(len(data))
-        words: dict[str, list[Words]] = {name: [] for name in text_attributes(matrix)}
+        words: dict[str, list[Words]] = {name: [] for name in text_attributes(model)}
         for span in row_blocks(len(data), 16 * TILE // max(len(odds) * len(scores), 1)):
             block, pairs = rows.sliced(span), np.array([chosen[span], rivals[span]])
             parts = split_scores(memory, block, scores[:, span])
@@ -69,7 +70,7 @@ def _scores(model: Any, data: Instances, probabilities: Floats) -> Floats:
 
 
 def reasons_row_by_row(model: Any, data: Instances) -> Reasons:
-    """Do the same as `reasons_for`, by asking a subclass that predicts or explains in its own way."""
+    """Do the same as `reasons_for`, by asking a subclass that predicts in its own way."""
     names, classes = model.distributions.keys(), model.classes
     explained = [model.explain({name: row[name] for name in names}) for row in data]
     by_name = [dict(each.ranked()) for each in explained]
