@@ -69,5 +69,5 @@ def predict(
         model.distributions_for_instances(reader.no_rows(stream, data))
         writer = PredictionWriter(stream.header, keep, names)
         width = len(classes) + (len(model.distributions) if why else 0)
-        for _ in reader.feed(stream, predict_chunk, every=_CELLS_AT_ONCE // width + 1):
+        for _ in reader.feed(stream, predict_chunk, _CELLS_AT_ONCE // width + 1, keep_labels=False):
             pass

@@ -103,10 +103,15 @@ class Reader:
         return stream
 
     def feed(
-        self, stream: Stream, step: Callable[[Instances, int], T], every: int | None = None
+        self,
+        stream: Stream,
+        step: Callable[[Instances, int], T],
+        every: int | None = None,
+        keep_labels: bool = True,
     ) -> Iterator[T]:
         """Call `step` on each run of good rows, after --relabel, and update the progress bar."""
-        for result in feed(stream, lambda rows, at: step(self.relabelled(rows), at), every):
+        results = feed(stream, lambda rows, at: step(self.relabelled(rows), at), every, keep_labels)
+        for result in results:
             self._update_progress(stream)
             yield result
 

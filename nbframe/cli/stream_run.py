@@ -100,7 +100,7 @@ class StreamRun:
         self._save()
 
     def _feed(self, stream: Stream, start: int, every: int | None) -> None:
-        for position in self.reader.feed(stream, self._step, every):
+        for position in self.reader.feed(stream, self._step, every, keep_labels=False):
             if every and position // every > start // every:
                 self._checkpoint()
                 start = position

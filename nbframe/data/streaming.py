@@ -11,7 +11,10 @@ T = TypeVar("T")
 
 
 def feed(
-    stream: Stream, step: Callable[[Instances, int], T], every: int | None = None
+    stream: Stream,
+    step: Callable[[Instances, int], T],
+    every: int | None = None,
+    keep_labels: bool = True,
 ) -> Iterator[T]:
     """Call `step` on each run of good rows, with the stream's position after it.
 
@@ -19,7 +22,7 @@ def feed(
     to it alone, and the bad one goes to the stream's `on_bad_row` or is raised. With `every`,
     a run also ends at each multiple of that many rows.
     """
-    for chunk in stream.chunks():
+    for chunk in stream.chunks(keep_labels):
         offset, start, stop = stream.position - len(chunk), 0, len(chunk)
         while start < len(chunk):
             if every:
@@ -69,7 +72,7 @@ def learn_stream(
 
     model.stream_position = stream.next_position
     try:
-        for rows in feed(stream, counted, every):
+        for rows in feed(stream, counted, every, keep_labels=False):
             learned += rows
     except DataError as error:
         model.stream_position = stream.position

@@ -5,6 +5,8 @@ import numpy as np
 from nbframe.arrays import Floats, Indexes, padded
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Instances
+from nbframe.data.instances import recode
+from nbframe.data.label_index import used_labels
 
 
 class LateLabels:
@@ -19,7 +21,7 @@ class LateLabels:
 
     def step(self, chunk: Instances, position: int | None) -> tuple[Floats, Instances, Floats]:
         """Return the chunk's probabilities, then the rows learned meanwhile and theirs."""
-        rows = Instances.concatenate(chunk.header, [self._rows, chunk] if self._rows else [chunk])
+        rows = _joined(self._rows, chunk) if self._rows else chunk
         # Each row is passed twice: with weight 0 to be predicted, and later to be learned.
         predicted = np.arange(len(rows) - len(chunk), len(rows))
         order = np.column_stack([predicted, predicted - self.delay]).ravel()
@@ -47,3 +49,17 @@ class LateLabels:
             self.model.stream_position, self._positions = position, self._positions[:0]
         probabilities, self._probabilities = self._probabilities, np.zeros((0, 0))
         return rows, probabilities
+
+
+def _joined(held: Instances, chunk: Instances) -> Instances:
+    """Join rows to the next chunk, whose reader may have dropped their labels meanwhile."""
+    changed, columns = {}, dict(held.columns)
+    for j in held.header.positions_of("nominal"):
+        old, new = held.header.attributes[j], chunk.header.attributes[j]
+        if old is not new and old.labels != new.labels[: len(old.labels)]:
+            indexes, (labels, codes) = dict(new.indexes), used_labels(held, j)
+            columns[j] = recode(codes, [indexes.setdefault(each, len(indexes)) for each in labels])
+            changed[j] = new.with_labels(list(indexes), new.declared_count)
+    recoded = Instances(held.header, held.matrix, columns, held.weights, held.origin)
+    header = chunk.header.replace(changed) if changed else chunk.header
+    return Instances.concatenate(header, [recoded, chunk])

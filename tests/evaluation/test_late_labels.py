@@ -72,3 +72,17 @@ def test_electricity(shared, delay, accuracy, log_loss):
 
     assert result.accuracy >= accuracy
     assert result.log_loss <= log_loss
+
+
+def test_waiting_rows_keep_their_labels_when_the_reader_drops_them():
+    def chunk(labels, codes):
+        names = [nb.Attribute("id", "nominal", labels), nb.Attribute("k", "nominal", "ab")]
+        return nb.Instances(nb.Header("r", names), np.array([codes, [0, 1, 1]], float).T)
+
+    parts = [chunk("uvw", [0, 1, 2]), chunk("xu", [0, 1, 0]), chunk("xuv", [2, 2, 0])]
+    rows = [dict(row) for part in parts for row in part]
+    model = nb.NaiveBayes()
+
+    nb.prequential(model, nb.Stream(parts[0].header, parts), delay=4)
+
+    assert_same(model, nb.NaiveBayes().build_classifier(rows), rows)

@@ -74,7 +74,9 @@ def held_out_terms(
     random = np.random.default_rng(0)
     rows = np.flatnonzero(known & (data.weights > NEGLIGIBLE) & (recency > _FORGOTTEN))
     rows = random.permutation(rows)[:_MOST_ROWS]
-    rows = rows[np.argsort(codes[rows], kind="stable")]
+    # Classes are grouped as they first appear, so that the order of labels does not matter.
+    _, firsts, groups = np.unique(codes[rows], return_index=True, return_inverse=True)
+    rows = rows[np.argsort(firsts[groups], kind="stable")]
     classes = codes[rows].astype(np.intp)
     # A class's only row is never held out: no weights could make a class without rows win.
     folds = np.where(np.bincount(classes)[classes] > 1, np.arange(len(rows)) % _FOLDS, -1)
