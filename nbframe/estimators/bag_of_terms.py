@@ -51,21 +51,19 @@ class BagOfTerms(ArrayEstimator):
         return (seen,)
 
     def log_density(self, texts: Array, seen: Vocabulary, *parameters: Any) -> Floats:
-        if len(texts) == 1:
-            return self.text_terms(texts, seen, *parameters)[1].sum(axis=1, keepdims=True)
+        if len(texts) == 1 and not seen.is_large(texts[0]):
+            return self.text_terms(texts[0], seen, *parameters)[1].sum(axis=1, keepdims=True)
         logs = np.empty((len(seen.totals), len(texts)))
         for rows in seen.blocks(texts):
             logs[:, rows] = self._score_block(texts[rows], seen, *parameters)
         return logs
 
-    def text_terms(self, text: Array, seen: Vocabulary, *parameters: Any) -> tuple[Indexes, Floats]:
-        """For an array of one text, return its known terms' keys and their parts of its score."""
-        keys = seen.terms_in(text)[0]
-        counts, known = seen.counts.look_up(keys)
+    def text_terms(self, text: str, seen: Vocabulary, *parameters: Any) -> tuple[Indexes, Floats]:
+        """Return the keys of a text's known terms, and their parts of its score."""
+        keys, counts = seen.look_up(text)
         if not counts.size:
-            return keys[known], counts
-        logs = self.term_logs(counts, seen, *parameters)
-        return keys[known], logs / self.divisor(counts.shape[1], seen)
+            return keys, counts
+        return keys, self.term_logs(counts, seen, *parameters) / self.divisor(len(keys), seen)
 
     def logs_of_keys(
         self, keys: Indexes, seen: Vocabulary, *parameters: Any

@@ -1,4 +1,4 @@
-"""Text in any script, as weighted words and pairs. docs/text.md gives the method."""
+"""Text in any script, as weighted words, pairs and stems. docs/text.md gives the method."""
 
 import math
 from collections.abc import Iterable
@@ -15,9 +15,14 @@ from nbframe.estimators.bag_of_terms import BagOfTerms
 from nbframe.estimators.settings import number
 from nbframe.estimators.statistics.counts import NEGLIGIBLE, TINY
 from nbframe.estimators.statistics.word_counts import Counting, Vocabulary
+from nbframe.estimators.statistics.word_index import EDGE
 from nbframe.spellings import overrides
 
 _LONGEST_NGRAM = 5
+# These, and the default alpha, were chosen by cross-validation on public training sets.
+_STEM_LENGTH = 4
+_SMOOTHING_POWER = 0.75
+_SCORE_SCALE = 2.4
 _as_set = lru_cache(maxsize=16)(frozenset)
 
 
@@ -50,21 +55,28 @@ class TextEstimator(BagOfTerms):
     `EstimatorError`. Its scores compare a model's classes, so one on its own always answers 1.
 
     >>> mail = TextEstimator(stop_words=["a"])
-    >>> mail.add_value("Win a prize!", 5 ** 0.5)  # Each of 5 terms gets 1 / sqrt(5) of the weight.
-    >>> mail.counts
-    {'win': 1.0, 'prize': 1.0, '!': 1.0, 'win prize': 1.0, 'prize !': 1.0}
+    >>> mail.add_value("Win a prize!")
+    >>> list(mail.counts)
+    ['win', 'prize', '!', 'win prize', 'prize !']
     """
 
     ngrams: int = attrs.field(default=2, validator=_check_ngrams)
-    alpha: float = number(1.0, above=0)
+    alpha: float = number(1.5, above=0)
     stop_words: tuple[str, ...] | None = attrs.field(default=None, converter=_folded_words)
 
     @property
     def counting(self) -> Counting:
         """Each term counts once for a text, and a long text gives each of its terms less."""
         custom = overrides(type(self), TextEstimator, "tokenize", "transform")
-        shortcut = None if custom or self.stop_words or self.ngrams > 2 else tokens.split_ascii
-        return Counting(self.ngrams > 1, once=True, length_power=0.5, split_ascii=shortcut)
+        is_plain = not custom and not self.stop_words and self.ngrams <= 2
+        return Counting(
+            pairs=self.ngrams > 1,
+            stem_length=_STEM_LENGTH,
+            once=True,
+            length_power=0.5,
+            split_ascii=tokens.split_ascii if is_plain else None,
+            spell=tokens.as_written,
+        )
 
     def tokenize(self, text: str) -> Iterable[str]:
         """Split a text into words, numbers and symbols, without case.
@@ -74,13 +86,12 @@ class TextEstimator(BagOfTerms):
         return tokens.split(text)
 
     def transform(self, text: str) -> Iterable[str | None]:
-        words = self.tokenize(text)
+        words = list(self.tokenize(text))
         if self.stop_words:
             unwanted = _as_set(self.stop_words)
             words = [word for word in words if word not in unwanted]
         if self.ngrams == 1 or (self.ngrams == 2 and text.isascii()):
-            return words
-        words = list(words)
+            return [EDGE, *words, EDGE]
         # Two characters say less than two words do, so unspaced scripts get triples too.
         longer = tokens.unspaced_triples(words) if self.ngrams == 2 else []
         for size in range(3, self.ngrams + 1):
@@ -88,16 +99,16 @@ class TextEstimator(BagOfTerms):
         # The statistics form the pairs. A longer term is a word to them, with a break before it.
         apart: list[str | None] = [None] * (2 * len(longer))
         apart[1::2] = longer
-        return [*words, *apart]
+        return [EDGE, *words, EDGE, *apart]
 
     def parameters(self, seen: Vocabulary) -> tuple[Any, ...]:
         """Find the classes that have terms, and each one's smoothing and smoothed total."""
         has_terms = seen.totals > NEGLIGIBLE
         classes = ALL if everywhere(has_terms) else has_terms
         totals = seen.totals[classes, None]
-        roots = np.sqrt(totals)
+        sizes = totals**_SMOOTHING_POWER
         usual_addition = class_sum(seen.weight) / (class_sum(seen.totals) + TINY)
-        smoothing = roots * (self.alpha * usual_addition / (class_sum(roots) + TINY))
+        smoothing = sizes * (self.alpha * usual_addition / (class_sum(sizes) + TINY))
         return seen, classes, smoothing, totals + smoothing * len(seen)
 
     def term_logs(self, counts: Floats, seen: Vocabulary, *parameters: Any) -> Floats:
@@ -121,7 +132,7 @@ class TextEstimator(BagOfTerms):
     def divisor(self, lengths: Any, seen: Vocabulary) -> Any:
         # Terms are far from independent, and a few texts cannot justify much certainty.
         texts = max(float(class_sum(seen.weight)), 1e-100)
-        return lengths**0.25 + lengths / texts / texts
+        return lengths**0.5 / _SCORE_SCALE + lengths / texts / texts
 
     def figures(self, seen: Vocabulary, *parameters: Any) -> dict[str, Any]:
         return {"weight": seen.weight, "distinct terms": seen.distinct()}

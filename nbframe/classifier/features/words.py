@@ -38,6 +38,7 @@ def top_words(state: ModelState, name: str, count: int) -> dict[str, list[str]]:
         return {label: [] for label in table.classes}
     keys = seen.counts.entries().keys
     keys = keys[run_starts(keys)]
+    keys = keys[seen.index.are_written(keys)]
     winners, leads = np.empty(len(keys), np.intp), np.empty(len(keys))
     for span, _, logs in table.estimator.logs_of_keys(keys, seen, *parameters):
         logs = logs[rivals]
@@ -52,7 +53,7 @@ def top_words(state: ModelState, name: str, count: int) -> dict[str, list[str]]:
         at = np.flatnonzero((winners == index) & (leads > 0))
         if len(at) > count:
             at = at[leads[at] >= np.partition(leads[at], -count)[-count]]
-        ranked = zip((-leads[at]).tolist(), seen.index.terms(keys[at]), strict=True)
+        ranked = zip((-leads[at]).tolist(), seen.terms(keys[at]), strict=True)
         top[label] = [term for _, term in heapq.nsmallest(count, ranked, key=largest_first)]
     return top
 
@@ -88,7 +89,7 @@ def evidence_by_term(
     if text is None:
         return {}
     seen, *parameters = table.parameters(attribute)
-    keys, logs = table.estimator.text_terms(np.array([text], object), seen, *parameters)
+    keys, logs = table.estimator.text_terms(text, seen, *parameters)
     if not len(keys):
         return {}
     best = int(np.where(seen.totals > NEGLIGIBLE, logs.sum(axis=1), -np.inf).argmax())
@@ -99,6 +100,8 @@ def evidence_by_term(
     parts = gaps * narrowed.clip(0, 1)[:, None] + logs[best] * weights[best]
     parts += (evidence - parts.sum(axis=1))[:, None] / len(keys)
     by_term: dict[str, Floats] = {}
-    for term, part in zip(seen.index.terms(keys), parts.T, strict=True):
-        by_term[term] = by_term.get(term, 0.0) + part
+    # A stem's evidence is shown under its words, and so is that of starting or ending the text.
+    for sources, part in zip(seen.index.sources(keys), parts.T, strict=True):
+        for term in seen.terms(np.array(sources)):
+            by_term[term] = by_term.get(term, 0.0) + part / len(sources)
     return by_term

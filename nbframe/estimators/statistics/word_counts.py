@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from nbframe.arrays import Array, Floats, Indexes, Mask, padded
+from nbframe.arrays import TILE, Array, Floats, Indexes, Mask, padded
 from nbframe.errors import DataError
 from nbframe.estimators.statistics.base import ColumnStatistics
 from nbframe.estimators.statistics.sparse_counts import (
@@ -18,7 +18,7 @@ from nbframe.estimators.statistics.sparse_counts import (
     summed,
 )
 from nbframe.estimators.statistics.unlearning import add_checked
-from nbframe.estimators.statistics.word_index import MOST_WORDS, WORD_BITS, WordIndex
+from nbframe.estimators.statistics.word_index import FIRST_WORD, MOST_WORDS, WORD_BITS, WordIndex
 
 #: The limit on the counts that are stored: one for each term, in each class that has seen it.
 MOST_COUNTS = 20_000_000
@@ -43,12 +43,16 @@ class Counting(NamedTuple):
 
     #: Whether each pair of adjacent words is a term too. None among the words breaks a pair.
     pairs: bool = False
+    #: If not 0, this many first characters of a word are a term too: its stem.
+    stem_length: int = 0
     #: Whether a term counts once for a text, however often it occurs.
     once: bool = False
     #: A text of L terms adds its weight, divided by L to this power, to each.
     length_power: float = 0.0
     #: Optional: a faster `transform` for many ASCII texts, like `tokens.split_ascii`.
     split_ascii: Callable[[list[str]], tuple[list[Any], Indexes, Indexes]] | None = None
+    #: Optional: turns a term into the form in which users see it.
+    spell: Callable[[Any], Any] | None = None
 
 
 class Vocabulary:
@@ -61,7 +65,7 @@ class Vocabulary:
     def __init__(self, attribute: int, family: Any) -> None:
         self.attribute, self._family = attribute, family
         self._counting: Counting = getattr(family, "counting", Counting())
-        self.index, self.counts = WordIndex(), SparseCounts()
+        self.index, self.counts = WordIndex(self._counting.stem_length), SparseCounts()
         self.weight, self.totals = np.zeros(0), np.zeros(0)
 
     def __len__(self) -> int:
@@ -81,26 +85,42 @@ class Vocabulary:
 
         Unless new words are admitted, terms that hold one are left out.
         """
-        keys, owners = self._words_in(texts, self.index.admit if admit else self.index.find)
+        words, owners = self._words_in(texts, self.index.admit if admit else self.index.find)
         # Each text's number takes the place of a class, so that one sort orders both.
-        found = keys << CLASS_BITS | owners
+        found = words << CLASS_BITS | owners
+        parts = [found[words >= FIRST_WORD]]
         if self._counting.pairs:
-            pairs = keys[:-1] << (WORD_BITS + CLASS_BITS) | found[1:]
-            found = np.concatenate([found[keys > 0], pairs[keys[:-1] * keys[1:] > 0]])
-        else:
-            found = found[keys > 0]
+            pairs = words[:-1] << (WORD_BITS + CLASS_BITS) | found[1:]
+            parts.append(pairs[words[:-1] * words[1:] >= FIRST_WORD])  # No 0, and not two edges.
+        if self._counting.stem_length:
+            stems = self.index.stems.take(words)
+            parts.append((stems << CLASS_BITS | owners)[stems > 0])
+        found = np.concatenate(parts)
         found.sort()
         if self._counting.once:
             found = found[run_starts(found)]
         return found >> CLASS_BITS, found & CLASS_MASK
 
+    def look_up(self, text: str) -> tuple[Indexes, Floats]:
+        """Return the keys of a text's known terms, and their counts: classes by terms."""
+        keys = self.terms_in(np.array([text], object))[0]
+        counts, known = self.counts.look_up(keys)
+        return keys[known], counts
+
+    def terms(self, keys: Indexes) -> list[Any]:
+        """Return the term of each key, as users see it."""
+        terms, spell = self.index.terms(keys), self._counting.spell
+        return list(map(spell, terms)) if spell else terms
+
     def of_class(self, class_index: int) -> dict[Any, float]:
-        """Return the count of each term that a class has seen."""
-        entries = self.counts.entries()
-        own, counts = entries.where(entries.classes == class_index), dict[Any, float]()
-        for term, count in zip(self.index.terms(own.keys), own.counts.tolist(), strict=True):
-            counts[term] = counts.get(term, 0.0) + count
-        return counts
+        """Return the count of each word and n-gram that a class has seen."""
+        own = self.counts.entries()
+        own = own.where((own.classes == class_index) & self.index.are_written(own.keys))
+        return dict(zip(self.terms(own.keys), own.counts.tolist(), strict=True))
+
+    def is_large(self, text: str) -> bool:
+        """Tell whether an array of all classes by this text's terms could take much memory."""
+        return len(text) * len(self.totals) > 16 * TILE
 
     def distinct(self) -> Indexes:
         """Return the number of terms that each class has seen."""
@@ -156,12 +176,12 @@ class Vocabulary:
 
     def learn_one(self, text: Array, class_index: int, weight: float) -> None:
         """Learn an array of one text."""
-        word_count = len(self.index)
-        keys = self.terms_in(text, admit=True)[0]
-        if self.counts.size + len(keys) > MOST_COUNTS or len(self.index) > MOST_WORDS:
-            self.index.truncate(word_count)
-            self._learn_together(text, np.array([class_index]), np.array([weight]))
-            return
+        if self.is_large(text[0]):
+            return self._learn_together(text, np.array([class_index]), np.array([weight]))
+        with self.index.undone_on_error():
+            keys = self.terms_in(text, admit=True)[0]
+            if self.counts.size + len(keys) > MOST_COUNTS or len(self.index) > MOST_WORDS:
+                self._with_texts(text, np.array([class_index]), np.array([weight]))  # May raise.
         amount = weight / max(len(keys), 1) ** self._counting.length_power
         self.counts.add(keys, class_index, amount)
         self.weight[class_index] += weight
@@ -249,7 +269,8 @@ class Vocabulary:
         return {"words": self.index.get_state()} | self.counts.entries()._asdict() | sums
 
     def set_state(self, state: dict[str, Any]) -> None:
-        self.index, self.totals = WordIndex.from_state(state["words"]), state["totals"].copy()
+        self.index = WordIndex.from_state(self._counting.stem_length, state["words"])
+        self.totals = state["totals"].copy()
         if "cells" in state:
             self.counts.replace(Entries(state["cells"], state["counts"]))
             self.weight = state["weight"].copy()
@@ -257,7 +278,8 @@ class Vocabulary:
         # Format version 1 has a dense array of classes by words, and no weight of the texts.
         counts = state["counts"].reshape(len(self.totals), len(self.index)).T
         words, classes = np.nonzero(counts)
-        self.counts.replace(Entries((words + 1) << CLASS_BITS | classes, counts[words, classes]))
+        cells = (words + FIRST_WORD) << CLASS_BITS | classes
+        self.counts.replace(Entries(cells, counts[words, classes]))
         self.weight = np.where(self.totals > 0, np.nan, 0.0)
 
 
