@@ -22,7 +22,8 @@ _LONGEST_NGRAM = 5
 # These, and the default alpha, were chosen by cross-validation on public training sets.
 _STEM_LENGTH = 4
 _SMOOTHING_POWER = 0.75
-_SCORE_SCALE = 2.4
+_COVERAGE_BOOST, _COVERAGE_DOUBT = 3.0, 5.0
+_SCORE_SCALE = 2.2
 _as_set = lru_cache(maxsize=16)(frozenset)
 
 
@@ -102,17 +103,21 @@ class TextEstimator(BagOfTerms):
         return [EDGE, *words, EDGE, *apart]
 
     def parameters(self, seen: Vocabulary) -> tuple[Any, ...]:
-        """Find the classes that have terms, and each one's smoothing and smoothed total."""
+        """Find the classes that have terms, and each one's smoothing and smoothed total.
+
+        The last parameter turns a term's count into the share of the class's texts that have it.
+        """
         has_terms = seen.totals > NEGLIGIBLE
         classes = ALL if everywhere(has_terms) else has_terms
-        totals = seen.totals[classes, None]
+        texts, totals = seen.weight[classes, None], seen.totals[classes, None]
         sizes = totals**_SMOOTHING_POWER
         usual_addition = class_sum(seen.weight) / (class_sum(seen.totals) + TINY)
         smoothing = sizes * (self.alpha * usual_addition / (class_sum(sizes) + TINY))
-        return seen, classes, smoothing, totals + smoothing * len(seen)
+        to_coverage = totals / ((texts + TINY) * (texts + _COVERAGE_DOUBT))
+        return seen, classes, smoothing, totals + smoothing * len(seen), to_coverage
 
     def term_logs(self, counts: Floats, seen: Vocabulary, *parameters: Any) -> Floats:
-        classes, smoothing, totals = parameters
+        classes, smoothing, totals, to_coverage = parameters
         if len(totals) < 2:
             return np.zeros(counts.shape)
         shares = counts[classes] + smoothing
@@ -122,7 +127,10 @@ class TextEstimator(BagOfTerms):
         # A term that is spread evenly over the classes has the most entropy, and no weight.
         total = class_sum(shares)
         entropy = np.log(total) - class_sum(shares * logs) / total
-        logs *= np.sqrt(np.maximum(1 - entropy / math.log(len(totals)), 0))
+        purity = np.sqrt(np.maximum(1 - entropy / math.log(len(totals)), 0))
+        # A term in most of a class's texts names its topic, and many rarer ones must not drown it.
+        coverage = np.minimum(class_max(counts[classes] * to_coverage), 1)
+        logs *= purity * (1 + _COVERAGE_BOOST * coverage * coverage)
         if classes is ALL:
             return logs
         neutral = np.tile(logs.mean(axis=0), (len(counts), 1))
@@ -132,7 +140,7 @@ class TextEstimator(BagOfTerms):
     def divisor(self, lengths: Any, seen: Vocabulary) -> Any:
         # Terms are far from independent, and a few texts cannot justify much certainty.
         texts = max(float(class_sum(seen.weight)), 1e-100)
-        return lengths**0.5 / _SCORE_SCALE + lengths / texts / texts
+        return lengths**0.5 / _SCORE_SCALE + lengths / texts
 
     def figures(self, seen: Vocabulary, *parameters: Any) -> dict[str, Any]:
         return {"weight": seen.weight, "distinct terms": seen.distinct()}
