@@ -2,6 +2,7 @@ import json
 import os
 import sys
 from collections import Counter, defaultdict, deque
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,8 @@ import nbframe as nb
 from nbframe.classifier.learning import auto_half_life
 from nbframe.estimators import negative_binomial, normal
 from nbframe.estimators.serialization import decode, encode, same_state
+from nbframe.estimators.statistics.sparse_counts import Entries
+from nbframe.estimators.statistics.word_index import FIRST_WORD
 from tests.making import HEADER, Exponential, mixed
 
 SAVED = Path(__file__).parent / "saved_models"
@@ -149,6 +152,16 @@ def test_a_model_of_each_format_version_opens_whole(saved, monkeypatch):
     )
 
 
+def as_version_1(bag):
+    """Spell out saved word counts as format version 1 has them: a list, and a dense array."""
+    text, lengths = bag["words"]["text"].tobytes().decode(), bag["words"]["lengths"].tolist()
+    words = [text[start:end] for start, end in pairwise(accumulate(lengths, initial=0))]
+    counts = np.zeros((len(bag["totals"]), len(words)))
+    entries = Entries(bag["cells"], bag["counts"])
+    np.add.at(counts, (entries.classes, entries.keys - FIRST_WORD), entries.counts)
+    return {"words": words, "counts": counts, "totals": bag["totals"]}
+
+
 @samples
 def test_the_learned_counts_of_each_format_version_are_unchanged(saved, path):
     nb.load_model(saved).save(path)
@@ -157,6 +170,8 @@ def test_the_learned_counts_of_each_format_version_are_unchanged(saved, path):
 
     for old_tables, new_tables in zip(old, new, strict=True):
         for before, after in zip(old_tables, new_tables, strict=True):
+            if "bags" in after:
+                after["bags"] = list(map(as_version_1, after["bags"]))
             assert same_state(before, after)
 
 
