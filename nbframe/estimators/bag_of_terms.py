@@ -66,10 +66,10 @@ class BagOfTerms(ArrayEstimator):
         return keys, self.term_logs(counts, seen, *parameters) / self.divisor(len(keys), seen)
 
     def logs_of_keys(
-        self, keys: Indexes, seen: Vocabulary, *parameters: Any
+        self, keys: Indexes, seen: Vocabulary, *parameters: Any, fewest: int = 256
     ) -> Iterator[tuple[slice, Mask, Floats]]:
         """Yield slices of the keys, with a mask of the known ones and their `term_logs`."""
-        for span in row_blocks(len(keys), max(TILE // len(seen.totals), 256)):
+        for span in row_blocks(len(keys), max(TILE // len(seen.totals), fewest)):
             counts, known = seen.counts.look_up(keys[span])
             if counts.size:
                 yield span, known, self.term_logs(counts, seen, *parameters)
@@ -81,7 +81,9 @@ class BagOfTerms(ArrayEstimator):
         keys, owners = seen.terms_in(texts)
         starts = np.append(np.flatnonzero(run_starts(keys)), len(keys))
         sums = np.zeros((len(texts), len(seen.totals) + 1))  # The last column counts known terms.
-        for span, known, logs in self.logs_of_keys(keys[starts[:-1]], seen, *parameters):
+        # Each step adds to all of `sums`, which must not cost more than the step's terms do.
+        fewest, distinct = max(len(texts) // 4, 256), keys[starts[:-1]]
+        for span, known, logs in self.logs_of_keys(distinct, seen, *parameters, fewest=fewest):
             by_term = np.zeros((len(known), sums.shape[1]))
             by_term[known, :-1], by_term[:, -1] = logs.T, known
             bounds = starts[span.start : span.stop + 1]

@@ -56,8 +56,9 @@ def split_ascii(texts: list[str]) -> tuple[list[Any], Indexes, Indexes]:
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    cleared = [text.replace(_END_OF_TEXT, " ") for text in texts]
-    joined = _spaced(f" {_END_OF_TEXT} ".join(["", *cleared, ""]), _END_OF_TEXT.encode()).strip()
+    if _END_OF_TEXT in "".join(texts):
+        texts = [text.replace(_END_OF_TEXT, " ") for text in texts]
+    joined = _spaced(f" {_END_OF_TEXT} ".join(["", *texts, ""]), _END_OF_TEXT.encode()).strip()
     found = pc.ascii_split_whitespace(pa.array([joined], pa.large_string()))
     encoded = found.flatten().dictionary_encode()
     distinct, codes = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()

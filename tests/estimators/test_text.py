@@ -224,9 +224,9 @@ def test_one_model_however_the_rows_arrive(family, seed, half_life):
 
 @every_family
 def test_a_table_is_scored_as_its_rows_are(family, monkeypatch):
-    monkeypatch.setattr(word_counts, "_CHARACTERS_AT_ONCE", 1 << 13)
+    monkeypatch.setattr(word_counts, "_CHARACTERS_AT_ONCE", 1 << 14)
     monkeypatch.setattr(sparse_counts, "_SMALLEST_BLOCK", 500)
-    data = random_table(2, 1500)
+    data = random_table(2, 1500)  # Several blocks, and several merges of recent rows.
     model = by_row(data[:300], family)
 
     expected = [model.distribution_for_instance(row) for row in data]
@@ -364,6 +364,19 @@ def test_memory_grows_with_the_counts_and_not_with_terms_times_classes(family):
         tracemalloc.stop()
 
     assert peak < 50e6  # One array of the words by the classes would take 160 MB.
+
+
+def test_more_short_texts_than_fit_in_a_block():
+    data = table(["a", "b"] * 20_000, "pq" * 20_000)
+    assert nb.evaluate(trained(data), data).accuracy == 1
+
+
+@pytest.mark.parametrize("arrive", [trained, by_row])
+def test_counts_past_the_limit_are_refused(arrive, monkeypatch):
+    monkeypatch.setattr(word_counts, "MOST_COUNTS", 200)
+    arrive(table(["the same few words"] * 100, "pq" * 50))
+    with pytest.raises((nb.DataError, nb.EstimatorError), match="limit of 200 counts.*ngrams=1"):
+        arrive(table([f"w{i} x{i}" for i in range(100)], "pq" * 50))
 
 
 # Beside other attributes

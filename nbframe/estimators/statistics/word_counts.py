@@ -22,7 +22,7 @@ from nbframe.estimators.statistics.word_index import FIRST_WORD, MOST_WORDS, WOR
 
 #: The limit on the counts that are stored: one for each term, in each class that has seen it.
 MOST_COUNTS = 20_000_000
-_CHARACTERS_AT_ONCE = 1 << 19  # Bounds the memory that their words take.
+_CHARACTERS_AT_ONCE = 1 << 20  # Bounds the memory that their words take.
 _COUNTS_MERGED_IN_A_ROWS_TIME = 2000
 _FEWEST_TO_SPLIT_TOGETHER = 64
 
@@ -75,8 +75,8 @@ class Vocabulary:
 
     def blocks(self, texts: Array) -> list[slice]:
         """Cut texts into slices that are small enough for `terms_in`."""
-        least = _CHARACTERS_AT_ONCE >> (CLASS_BITS - 1)
-        sizes = np.fromiter(map(len, texts.tolist()), np.int64, len(texts)) + least
+        least = _CHARACTERS_AT_ONCE >> CLASS_BITS  # A text's number must fit in that many bits.
+        sizes = np.fromiter(map(len, texts.tolist()), np.int64, len(texts)).clip(least)
         starts = np.flatnonzero(run_starts(sizes.cumsum() // _CHARACTERS_AT_ONCE)).tolist()
         return [slice(*ends) for ends in pairwise([*starts, len(texts)])]
 
