@@ -52,7 +52,8 @@ class BagOfTerms(ArrayEstimator):
 
     def log_density(self, texts: Array, seen: Vocabulary, *parameters: Any) -> Floats:
         if len(texts) == 1 and not seen.is_large(texts[0]):
-            return self.text_terms(texts[0], seen, *parameters)[1].sum(axis=1, keepdims=True)
+            logs: Floats = self.text_terms(texts[0], seen, *parameters)[1].sum(axis=1)
+            return logs[:, None]
         logs = np.empty((len(seen.totals), len(texts)))
         for rows in seen.blocks(texts):
             logs[:, rows] = self._score_block(texts[rows], seen, *parameters)

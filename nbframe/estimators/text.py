@@ -1,7 +1,7 @@
 """Text in any script, as weighted words, pairs and stems. docs/text.md gives the method."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -24,7 +24,7 @@ _STEM_LENGTH = 4
 _SMOOTHING_POWER = 0.75
 _COVERAGE_BOOST, _COVERAGE_DOUBT = 3.0, 5.0
 _SCORE_SCALE = 2.2
-_as_set = lru_cache(maxsize=16)(frozenset)
+_as_set: Callable[[tuple[str, ...]], frozenset[str]] = lru_cache(maxsize=16)(frozenset)
 
 
 def _check_ngrams(estimator: object, field: object, value: object) -> None:

@@ -16,8 +16,8 @@ ascii_texts = st.text(st.characters(max_codepoint=127), max_size=30)
     ("text", "expected"),
     [
         ("It's MP3_time, 503!!", "it ' s mp3 _ time , 503 ! !"),
-        ("Cafe\u0301 STRAßE Ｗｉｄｅ ﬁne", "café strasse wide fine"),  # noqa: RUF001
-        ("Привет МИР", "привет мир"),  # noqa: RUF001
+        ("Cafe\u0301 STRAßE Ｗｉｄｅ ﬁne", "café strasse wide fine"),
+        ("Привет МИР", "привет мир"),
         ("ΟΔΟΣ οδος", "οδοσ οδοσ"),
         ("مَرْحَبًا بالعالم؟", "مَرْحَبًا بالعالم ؟"),
         ("שָׁלוֹם עולם", "שָׁלוֹם עולם"),

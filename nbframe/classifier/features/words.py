@@ -85,7 +85,7 @@ def _find_text(state: ModelState, name: str) -> tuple[ArrayTable, int]:
 def evidence_by_term(
     table: ArrayTable, attribute: int, text: str | None, evidence: Floats, weights: Floats
 ) -> dict[str, Floats]:
-    """Split a text's final evidence among its known terms. `weights` is the attribute's by class."""
+    """Split a text's final evidence among its known terms. `weights` is by class."""
     if text is None:
         return {}
     seen, *parameters = table.parameters(attribute)

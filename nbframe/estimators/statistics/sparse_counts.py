@@ -44,7 +44,9 @@ def summed(parts: Sequence[Entries]) -> Entries:
     """Return each cell once, in order, with the sum of its counts. It is fast on sorted parts."""
     cells, counts = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
     order = cells.argsort(kind="stable")
-    cells, counts = cells.take(order), counts.take(order)
+    cells = cells.take(order)  # One array at a time, since this is the peak of memory.
+    counts = counts.take(order)
+    del order
     starts = np.flatnonzero(run_starts(cells))
     return Entries(cells.take(starts), np.add.reduceat(counts, starts))
 

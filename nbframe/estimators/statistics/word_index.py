@@ -142,4 +142,5 @@ def _halves(keys: Indexes) -> tuple[Indexes, Indexes]:
 
 def _renumbered(keys: Indexes, numbers: Indexes) -> Indexes:
     first, last = _halves(keys)
-    return numbers[first] << WORD_BITS | numbers[last]
+    renumbered: Indexes = numbers[first] << WORD_BITS | numbers[last]
+    return renumbered
