@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import attrs
@@ -75,7 +75,7 @@ class TextEstimator(BagOfTerms):
             stem_length=_STEM_LENGTH,
             once=True,
             length_power=0.5,
-            split_ascii=tokens.split_ascii if is_plain else None,
+            split_many=partial(tokens.split_many, triples=self.ngrams == 2) if is_plain else None,
             spell=tokens.as_written,
         )
 

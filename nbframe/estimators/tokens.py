@@ -2,11 +2,13 @@
 
 import unicodedata
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from nbframe.arrays import Indexes
+from nbframe.estimators.statistics.sparse_counts import ranges
 from nbframe.estimators.statistics.word_index import EDGE
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -16,9 +18,10 @@ _TOKEN = rf"{_CHARACTER}|{_LETTER}[{_LETTER}\p{{M}}]*|[\p{{S}}\p{{P}}]"
 _THREE_CHARACTERS = rf"(?<!\S){_CHARACTER} {_CHARACTER} {_CHARACTER}(?!\S)"
 _ADDED_SPACE = rf"(?<={_CHARACTER}) (?={_UNSPACED})"
 
-_ASCII_PLAIN = bytes(code for code in range(128) if chr(code).isalnum() or chr(code) == " ")
-_ASCII_SPACED = {
-    code: (chr(code), f" {chr(code)} " if chr(code).isprintable() else " ") for code in range(128)
+_UTF8 = "utf-8", "surrogatepass"
+_PLAIN_BYTES = bytes(code for code in range(256) if code > 127 or chr(code).isalnum()) + b" "
+_SPACED_BYTES = {
+    code: (b"%c" % code, b" %c " % code if chr(code).isprintable() else b" ") for code in range(128)
 }
 _END_OF_TEXT = "\0"
 
@@ -41,38 +44,20 @@ def split(text: str) -> list[str]:
     >>> split("Error 503: 太慢 😡")
     ['error', '503', ':', '太', '慢', '😡']
     """
-    if not text.isascii():
-        tokens: list[str] = _compiled(_TOKEN).findall(folded(text))
-        return tokens
-    return _spaced(text).split()  # The same result, several times faster.
+    return _split_spaced(_spaced(text).decode(*_UTF8))
 
 
-def split_ascii(texts: list[str]) -> tuple[list[Any], Indexes, Indexes]:
-    """Split many ASCII texts at once, with no Python object for each token.
-
-    Return the distinct tokens, and for each token in turn its index among them and its text's
-    index. An `EDGE` stands before, between and after the texts.
-    """
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    if _END_OF_TEXT in "".join(texts):
-        texts = [text.replace(_END_OF_TEXT, " ") for text in texts]
-    joined = _spaced(f" {_END_OF_TEXT} ".join(["", *texts, ""]), _END_OF_TEXT.encode()).strip()
-    found = pc.ascii_split_whitespace(pa.array([joined], pa.large_string()))
-    encoded = found.flatten().dictionary_encode()
-    distinct, codes = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
-    distinct[codes[0]] = EDGE
-    lengths = np.diff(np.flatnonzero(codes == codes[0]))
-    lengths[0] += 1
-    return distinct, codes, np.arange(len(texts)).repeat(lengths)
+def _spaced(text: str, kept: bytes = b"") -> bytes:
+    """Lower the ASCII letters, put spaces around ASCII symbols, and blank control codes."""
+    encoded = text.encode(*_UTF8)
+    for code in set(encoded.translate(None, _PLAIN_BYTES + kept)):
+        encoded = encoded.replace(*_SPACED_BYTES[code])
+    return encoded.lower()
 
 
-def _spaced(text: str, kept: bytes = b"") -> str:
-    """Lower an ASCII text's case, put spaces around symbols, and blank other characters."""
-    for code in set(text.encode().translate(None, _ASCII_PLAIN + kept)):
-        text = text.replace(*_ASCII_SPACED[code])
-    return text.lower()
+def _split_spaced(text: str) -> list[str]:
+    # For ASCII, `str.split` gives the same result several times faster.
+    return text.split() if text.isascii() else _compiled(_TOKEN).findall(folded(text))
 
 
 def unspaced_triples(tokens: list[str]) -> list[str]:
@@ -86,3 +71,62 @@ def as_written(term: Any) -> Any:
     if not isinstance(term, str) or term.isascii():
         return term
     return _compiled(_ADDED_SPACE).sub("", term)
+
+
+# Many texts at once
+
+
+def split_many(texts: list[str], triples: bool) -> tuple[list[Any], Indexes, Indexes]:
+    """Do as `split` for many texts, but only once for each distinct run between spaces.
+
+    Return the distinct tokens, and for each token in turn its index among them and its text's
+    index. An `EDGE` stands before, between and after the texts. If `triples` are wanted, they
+    come last, each after a None.
+    """
+    if _END_OF_TEXT in "".join(texts):
+        texts = [text.replace(_END_OF_TEXT, " ") for text in texts]
+    joined = f" {_END_OF_TEXT} ".join(["", *texts, ""])
+    distinct, codes = _runs_between_spaces(_spaced(joined, _END_OF_TEXT.encode()))
+    if not joined.isascii():
+        distinct, codes = _split_runs(distinct, codes)
+    owners = np.append(0, np.arange(len(texts)).repeat(np.diff(np.flatnonzero(codes == 0))))
+    if triples and not joined.isascii():
+        starts, found = _triples_in(distinct, codes)
+        apart = np.full(2 * len(found), len(distinct))
+        apart[1::2] += 1 + np.arange(len(found))
+        distinct += [None, *found]
+        codes, owners = np.append(codes, apart), np.append(owners, owners[starts].repeat(2))
+    distinct[0] = EDGE
+    return distinct, codes, owners
+
+
+def _runs_between_spaces(encoded: bytes) -> tuple[list[Any], Indexes]:
+    """Return the distinct runs in the order of their first use, and each run's index among them."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    # Views skip the check for UTF-8, which a lone surrogate would fail.
+    whole = pa.array([encoded.strip()], pa.large_binary()).view(pa.large_string())
+    runs = pc.ascii_split_whitespace(whole).flatten().view(pa.large_binary()).dictionary_encode()
+    distinct = b" ".join(runs.dictionary.to_pylist()).decode(*_UTF8).split(" ")
+    return distinct, runs.indices.to_numpy()
+
+
+def _split_runs(runs: list[str], codes: Indexes) -> tuple[list[Any], Indexes]:
+    """Replace each run by its tokens."""
+    pieces = list(map(_split_spaced, runs))
+    tokens = list(chain.from_iterable(pieces))
+    indexes = {token: index for index, token in enumerate(dict.fromkeys(tokens))}
+    token_codes = np.fromiter(map(indexes.__getitem__, tokens), np.intp, len(tokens))
+    sizes = np.fromiter(map(len, pieces), np.intp, len(pieces))
+    return list(indexes), token_codes[ranges((sizes.cumsum() - sizes)[codes], sizes[codes])]
+
+
+def _triples_in(distinct: list[str], codes: Indexes) -> tuple[Indexes, list[str]]:
+    """Do as `unspaced_triples`, and also return where each starts."""
+    matches = map(_compiled(_UNSPACED).match, distinct)
+    unspaced = np.fromiter(map(bool, matches), bool, len(distinct))[codes]
+    starts = np.flatnonzero(unspaced[:-2] & unspaced[1:-1] & unspaced[2:])
+    tokens = np.array(distinct, object)
+    thirds = (tokens[codes[starts + step]].tolist() for step in range(3))
+    return starts, list(map(" ".join, zip(*thirds, strict=True)))

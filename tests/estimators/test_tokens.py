@@ -1,8 +1,9 @@
-"""Text of every script is split into tokens, and the faster paths for ASCII agree."""
+"""Text of every script is split into tokens, and the faster paths agree."""
 
 import numpy as np
 import pytest
-from hypothesis import given
+import regex
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nbframe as nb
@@ -10,6 +11,9 @@ from nbframe.estimators import tokens
 from nbframe.estimators.statistics.word_index import EDGE
 
 ascii_texts = st.text(st.characters(max_codepoint=127), max_size=30)
+# Marks, signs that NFKC expands or turns into Han, odd spaces, a lone surrogate and a NUL.
+tricky_texts = st.text("aAJİΣ=. \0\n\xa0\x85\u0301\u0338\ud800太慢ﾊﾟดีมำ㈱ﷺ😡", max_size=12)
+any_texts = ascii_texts | tricky_texts | st.text(max_size=8)
 
 
 @pytest.mark.parametrize(
@@ -39,26 +43,33 @@ def test_every_script(text, expected):
     assert list(nb.TextEstimator().tokenize(text)) == expected.split()
 
 
-@given(st.text(st.characters(max_codepoint=127)))
-def test_an_ascii_text_splits_as_any_other(text):
-    # The no-break space adds no token, but takes the text off the path for ASCII.
-    assert tokens.split(text) == tokens.split(text + "\xa0")
+def by_the_pattern(text):
+    return regex.findall(tokens._TOKEN, tokens.folded(text), regex.VERSION1)
 
 
-def test_each_ascii_character_splits_as_in_any_other_text():
+@given(ascii_texts)
+def test_an_ascii_text_splits_as_the_general_pattern_says(text):
+    assert tokens.split(text) == by_the_pattern(text)
+
+
+def test_each_ascii_character_splits_as_the_general_pattern_says():
     for code in range(128):
-        text = f"a{chr(code)}B {chr(code) * 2}"
-        assert tokens.split(text) == tokens.split(text + "\xa0")
+        for text in (f"a{chr(code)}B {chr(code) * 2}", f"é{chr(code)}太{chr(code)}"):
+            assert tokens.split(text) == by_the_pattern(text)
 
 
-@given(st.lists(ascii_texts, min_size=1, max_size=6))
-def test_many_ascii_texts_split_as_each_does_alone(texts):
-    distinct, codes, owners = tokens.split_ascii(texts)
+@settings(max_examples=300)
+@given(st.lists(any_texts, min_size=1, max_size=6))
+def test_many_texts_split_as_each_does_alone(texts):
+    distinct, codes, owners = tokens.split_many(texts, triples=True)
 
-    expected = [(EDGE, 0)]
-    for row, text in enumerate(texts):
-        expected += [(token, row) for token in [*tokens.split(text), EDGE]]
-    assert [(distinct[code], row) for code, row in zip(codes, owners, strict=True)] == expected
+    expected, triples = [(EDGE, 0)], []
+    for row, own in enumerate(map(tokens.split, texts)):
+        expected += [(token, row) for token in [*own, EDGE]]
+        for triple in tokens.unspaced_triples(own):
+            triples += [(None, row), (triple, row)]
+    found = [(distinct[code], row) for code, row in zip(codes, owners, strict=True)]
+    assert found == expected + triples
 
 
 class SplitOneByOne(nb.TextEstimator):
@@ -66,7 +77,7 @@ class SplitOneByOne(nb.TextEstimator):
         return super().tokenize(text + "\xa0")
 
 
-@given(st.lists(ascii_texts | st.text(max_size=8), min_size=1, max_size=12), st.integers(1, 2))
+@given(st.lists(any_texts, min_size=1, max_size=12), st.integers(1, 2))
 def test_a_table_gives_the_same_model_on_either_path(texts, ngrams):
     header = nb.Header("r", [nb.Attribute("text", "string"), nb.Attribute("k", "nominal", "pqr")])
     matrix = np.column_stack([np.zeros(200), np.arange(200) % 7 % 3])

@@ -40,6 +40,13 @@ def run_starts(ordered: Indexes) -> Mask:
     return first
 
 
+def ranges(starts: Indexes, sizes: Indexes) -> Indexes:
+    """Join the ranges of integers that have these starts and sizes."""
+    joined: Indexes = (starts + sizes - sizes.cumsum()).repeat(sizes)
+    joined += np.arange(len(joined))
+    return joined
+
+
 def summed(parts: Sequence[Entries]) -> Entries:
     """Return each cell once, in order, with the sum of its counts. It is fast on sorted parts."""
     cells, counts = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
@@ -133,8 +140,7 @@ class SparseCounts:
             counts = np.zeros((len(self._factors), np.count_nonzero(known)))
         if len(self._sorted.cells):
             starts, sizes = starts[known], sizes[known]
-            columns = np.arange(len(sizes)).repeat(sizes)
-            at = np.arange(len(columns)) + (starts + sizes - sizes.cumsum()).take(columns)
+            columns, at = np.arange(len(sizes)).repeat(sizes), ranges(starts, sizes)
             classes = self._sorted.cells.take(at) & CLASS_MASK
             counts.reshape(-1)[classes * len(sizes) + columns] += self._sorted.counts.take(at)
         counts *= self._factors[:, None]

@@ -49,8 +49,8 @@ class Counting(NamedTuple):
     once: bool = False
     #: A text of L terms adds its weight, divided by L to this power, to each.
     length_power: float = 0.0
-    #: Optional: a faster `transform` for many ASCII texts, like `tokens.split_ascii`.
-    split_ascii: Callable[[list[str]], tuple[list[Any], Indexes, Indexes]] | None = None
+    #: Optional: a faster `transform` for many texts, like `tokens.split_many`.
+    split_many: Callable[[list[str]], tuple[list[Any], Indexes, Indexes]] | None = None
     #: Optional: turns a term into the form in which users see it.
     spell: Callable[[Any], Any] | None = None
 
@@ -130,20 +130,14 @@ class Vocabulary:
         return {} if np.isnan(self.weight).any() else {"weight": self.weight}
 
     def _words_in(self, texts: Array, number: Callable[[list[Any]], Indexes]) -> tuple[Any, Any]:
-        """Return the numbers of the texts' words, with 0 after each text, and whose each is."""
+        """Return the numbers of the texts' words, with a break between texts, and whose each is."""
         if len(texts) == 1:
             return number(self._split(texts)[0]), 0
-        rows, parts = np.arange(len(texts)), []
-        if self._counting.split_ascii and len(texts) >= _FEWEST_TO_SPLIT_TOGETHER:
-            is_ascii = np.fromiter(map(str.isascii, texts.tolist()), bool, len(texts))
-            if is_ascii.any():
-                distinct, codes, owners = self._counting.split_ascii(texts[is_ascii].tolist())
-                parts.append((number(distinct).take(codes), rows[is_ascii].take(owners)))
-                rows = rows[~is_ascii]
-        words, lengths = self._split(texts[rows])
-        parts.append((number(words), rows.repeat(lengths)))
-        numbers, owners = map(np.concatenate, zip(*parts, strict=True))
-        return numbers, owners
+        if self._counting.split_many and len(texts) >= _FEWEST_TO_SPLIT_TOGETHER:
+            distinct, codes, owners = self._counting.split_many(texts.tolist())
+            return number(distinct).take(codes), owners
+        words, lengths = self._split(texts)
+        return number(words), np.arange(len(texts)).repeat(lengths)
 
     def _split(self, texts: Array) -> tuple[list[Any], list[int]]:
         """List the words of all texts, each text's followed by None, and how many each has."""
