@@ -51,27 +51,26 @@ class BagOfTerms(ArrayEstimator):
         return (seen,)
 
     def log_density(self, texts: Array, seen: Vocabulary, *parameters: Any) -> Floats:
-        if len(texts) == 1:
-            return self.text_terms(texts, seen, *parameters)[1].sum(axis=1, keepdims=True)
+        if len(texts) == 1 and not seen.is_large(texts[0]):
+            logs: Floats = self.text_terms(texts[0], seen, *parameters)[1].sum(axis=1)
+            return logs[:, None]
         logs = np.empty((len(seen.totals), len(texts)))
         for rows in seen.blocks(texts):
             logs[:, rows] = self._score_block(texts[rows], seen, *parameters)
         return logs
 
-    def text_terms(self, text: Array, seen: Vocabulary, *parameters: Any) -> tuple[Indexes, Floats]:
-        """For an array of one text, return its known terms' keys and their parts of its score."""
-        keys = seen.terms_in(text)[0]
-        counts, known = seen.counts.look_up(keys)
+    def text_terms(self, text: str, seen: Vocabulary, *parameters: Any) -> tuple[Indexes, Floats]:
+        """Return the keys of a text's known terms, and their parts of its score."""
+        keys, counts = seen.look_up(text)
         if not counts.size:
-            return keys[known], counts
-        logs = self.term_logs(counts, seen, *parameters)
-        return keys[known], logs / self.divisor(counts.shape[1], seen)
+            return keys, counts
+        return keys, self.term_logs(counts, seen, *parameters) / self.divisor(len(keys), seen)
 
     def logs_of_keys(
-        self, keys: Indexes, seen: Vocabulary, *parameters: Any
+        self, keys: Indexes, seen: Vocabulary, *parameters: Any, fewest: int = 256
     ) -> Iterator[tuple[slice, Mask, Floats]]:
         """Yield slices of the keys, with a mask of the known ones and their `term_logs`."""
-        for span in row_blocks(len(keys), max(TILE // len(seen.totals), 256)):
+        for span in row_blocks(len(keys), max(TILE // len(seen.totals), fewest)):
             counts, known = seen.counts.look_up(keys[span])
             if counts.size:
                 yield span, known, self.term_logs(counts, seen, *parameters)
@@ -83,7 +82,9 @@ class BagOfTerms(ArrayEstimator):
         keys, owners = seen.terms_in(texts)
         starts = np.append(np.flatnonzero(run_starts(keys)), len(keys))
         sums = np.zeros((len(texts), len(seen.totals) + 1))  # The last column counts known terms.
-        for span, known, logs in self.logs_of_keys(keys[starts[:-1]], seen, *parameters):
+        # Each step adds to all of `sums`, which must not cost more than the step's terms do.
+        fewest, distinct = max(len(texts) // 4, 256), keys[starts[:-1]]
+        for span, known, logs in self.logs_of_keys(distinct, seen, *parameters, fewest=fewest):
             by_term = np.zeros((len(known), sums.shape[1]))
             by_term[known, :-1], by_term[:, -1] = logs.T, known
             bounds = starts[span.start : span.stop + 1]
