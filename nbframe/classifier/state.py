@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from nbframe.arrays import Floats
-from nbframe.classifier import layout, limits
+from nbframe.classifier import layout, limits, word_limit
 from nbframe.classifier.encoding.encoded import EncodedRows
 from nbframe.classifier.encoding.rows import RowEncoder
 from nbframe.classifier.encoding.tables import encode_table
@@ -85,6 +85,8 @@ class ModelState(Owner):
             class_index, weight = np.frombuffer(floats)[-2:].tolist()
             if class_index < 0 or not weight:
                 return
+            if texts and not word_limit.has_room([self._memory.matrix], texts):
+                word_limit.check_room(self.matrix, encoder.stack([floats], [texts]))
             if new:
                 self._learn_now([floats], texts, new)
                 return
@@ -157,6 +159,7 @@ class ModelState(Owner):
         for start, stop in pairwise([0, *ends, len(data)]):
             if ends:  # Labels get other indexes when some expire.
                 rows, new = self.encode(data[start:stop], weight)
+            word_limit.check_room(self.matrix, rows)
             # Ctrl-C takes effect between slices.
             for span, own in self._memory.slices(rows, new, classes, predict):
                 reached = None if position is None else position - len(data) + start + span.stop

@@ -375,7 +375,7 @@ def test_more_short_texts_than_fit_in_a_block():
 def test_counts_past_the_limit_are_refused(arrive, monkeypatch):
     monkeypatch.setattr(word_counts, "MOST_COUNTS", 200)
     arrive(table(["the same few words"] * 100, "pq" * 50))
-    with pytest.raises((nb.DataError, nb.EstimatorError), match=r"limit of 200 counts.*ngrams"):
+    with pytest.raises(nb.DataError, match=r"limit of 200 counts.*ngrams"):
         arrive(table([f"w{i} x{i}" for i in range(100)], "pq" * 50))
 
 

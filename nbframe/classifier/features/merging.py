@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from nbframe.arrays import Indexes
+from nbframe.classifier import word_limit
 from nbframe.classifier.state import ModelState
 from nbframe.data import Stream
 from nbframe.errors import DataError, listed, shown
@@ -76,10 +77,12 @@ def _add(ours: ModelState, theirs: ModelState) -> None:
     if missing := [each for each in header.attributes if each.name not in ours.schema.attributes]:
         ours.add_attributes(missing, theirs.templates)
     ours.add_labels(new)
-    # Adding can fail only in a plug-in's own merge().
+    # Adding can fail only in a plug-in's own merge(), or at the limit on word counts.
     can_fail = not all(isinstance(table, ArrayTable) for table in ours.matrix.tables)
+    can_fail |= not word_limit.has_room([ours.matrix, theirs.matrix])
     with _undone_on_error(ours.matrix.all_tables if can_fail else []):
         _add_cells(ours, theirs, label_indexes)
+        word_limit.check_size(ours.matrix)
 
 
 @uninterrupted
