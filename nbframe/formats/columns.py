@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -43,7 +44,7 @@ def stream_table(
     parts = _converted(reader, chunks, whole=False)
     if not reader.options.header:  # A new model can then start with the first rows' labels.
         parts = chain(list(islice(parts, 1)), parts)
-    stream = Stream(reader.header, parts, close)
+    stream = Stream(reader.header, parts, close, partial(setattr, reader, "keeps_labels"))
     stream.fields_vary = reader.container.fields_vary
     return stream
 
