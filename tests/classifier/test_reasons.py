@@ -121,3 +121,11 @@ def test_a_subclass_that_predicts_in_its_own_way_is_asked_row_by_row():
     explained = [model.explain(row) for row in data]
     assert reasons.prior_odds.tolist() == [each.prior_log_odds for each in explained]
     assert reasons.words["note"] == [each.ranked_words("note")[:5] for each in explained]
+
+
+def test_the_runner_up_is_a_class_with_rows():
+    data = nb.Instances.from_arrays([[1], [2], [80], [81], [9]] * 30, list("aabbc") * 30)
+    model = nb.NaiveBayes().build_classifier(data[data.column("class") < 2])
+    explanation = model.explain({"x0": 1.0})
+    assert explanation.probabilities[2] > explanation.probabilities[1]
+    assert explanation.runner_up == "b"

@@ -5,10 +5,10 @@ from typing import Any
 import attrs
 import numpy as np
 
-from nbframe.arrays import Array, Floats, ignore_float_errors
+from nbframe.arrays import Array, Floats, Mask, ignore_float_errors
 from nbframe.classifier import scoring
 from nbframe.classifier.features.predicting import some_classes
-from nbframe.classifier.features.score_parts import split_scores
+from nbframe.classifier.features.score_parts import runners_up, split_scores
 from nbframe.classifier.features.words import evidence_by_term, largest_first, table_of_terms
 from nbframe.classifier.matrix import Matrix
 from nbframe.classifier.state import ModelState
@@ -35,10 +35,12 @@ class Explanation:
     prediction: str
     #: For each text attribute, its known terms' log evidence. They add up to `evidence[name]`.
     words: dict[str, dict[str, Floats]] = attrs.field(factory=dict)
+    #: Which classes have rows, or None if all do. The attributes say nothing about the others.
+    _has_rows: Mask | None = attrs.field(default=None, repr=False)
 
     @property
     def runner_up(self) -> str:
-        """The most probable other class, or the only class."""
+        """The most probable other class that has rows, if there is one."""
         return self.classes[self._top_two[1]]
 
     @property
@@ -73,8 +75,8 @@ class Explanation:
     def _top_two(self) -> tuple[int, int]:
         first = self.classes.index(self.prediction)
         # By the logs, since the losers' probabilities may all round to 0.
-        order = np.argsort(-sum(self.evidence.values(), self.prior), kind="stable").tolist()
-        return first, next((index for index in order if index != first), first)
+        scores = sum(self.evidence.values(), self.prior)[:, None]
+        return first, int(runners_up(scores, np.array([first]), self._has_rows)[0])
 
     def __str__(self) -> str:
         rows = []
@@ -108,7 +110,9 @@ def explain(
     by_attribute = (parts.terms + parts.offsets)[:, :, 0].T
     prior, evidence = parts.prior[:, 0], dict(zip(memory.matrix.places, by_attribute, strict=True))
     words = _words(memory.matrix, values, evidence)
-    return Explanation(classes, prior, evidence, dict(row), probabilities, classes[index], words)
+    has_rows = scoring.classes_with_rows(memory.matrix.class_table.class_weights)
+    chosen = classes[index]
+    return Explanation(classes, prior, evidence, dict(row), probabilities, chosen, words, has_rows)
 
 
 @ignore_float_errors

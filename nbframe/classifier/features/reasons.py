@@ -6,9 +6,10 @@ import numpy as np
 
 from nbframe.arrays import TILE, Array, Floats, Indexes, ignore_float_errors, row_blocks
 from nbframe.classifier.features.predicting import encoded
-from nbframe.classifier.features.score_parts import split_scores
+from nbframe.classifier.features.score_parts import runners_up, split_scores
 from nbframe.classifier.features.words import table_of_terms
 from nbframe.classifier.matrix import Matrix
+from nbframe.classifier.scoring import classes_with_rows
 from nbframe.data import Instances
 from nbframe.estimators.statistics.counts import NEGLIGIBLE
 from nbframe.estimators.statistics.sparse_counts import run_starts
@@ -44,8 +45,7 @@ def reasons_for(model: Any, data: Instances, probabilities: Floats, chosen: Inde
     with (state := model._state).lock:
         memory, matrix, rows = state.memory, state.matrix, encoded(model, data)
         scores, names = _scores(model, data, probabilities), list(matrix.places)
-        order = np.argsort(-scores, axis=0, kind="stable")[:2]
-        rivals = np.where(order[0] == chosen, order[-1], order[0])
+        rivals = runners_up(scores, chosen, classes_with_rows(matrix.class_table.class_weights))
         odds, prior_odds = np.empty((len(names), len(data))), np.empty(len(data))
         words: dict[str, list[Words]] = {name: [] for name in text_attributes(model)}
         for span in row_blocks(len(data), 16 * TILE // max(len(odds) * len(scores), 1)):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbframe.arrays import Floats, Mask, ignore_float_errors
+from nbframe.arrays import Floats, Indexes, Mask, ignore_float_errors
 from nbframe.classifier import scoring
 from nbframe.classifier.encoding.encoded import EncodedRows
 from nbframe.classifier.learning.memory import Memory
@@ -44,6 +44,14 @@ def split_scores(memory: Memory, rows: EncodedRows, scores: Floats) -> ScorePart
         terms[..., ruled_out], offsets[:, ruled_out] = 0, 0
         prior = np.where(ruled_out, scores, prior)
     return ScoreParts(prior, terms, offsets)
+
+
+def runners_up(scores: Floats, chosen: Indexes, has_rows: Mask | None) -> Indexes:
+    """Return each row's best class after the chosen one. Classes without rows come last."""
+    order = np.argsort(-scores, axis=0, kind="stable")
+    if has_rows is not None:
+        order = np.take_along_axis(order, np.argsort(~has_rows[order], axis=0, kind="stable"), 0)
+    return np.where(order[0] == chosen, order[:2][-1], order[0])
 
 
 def _weighted_terms(
