@@ -149,28 +149,34 @@ def _near_sums(kernels: Kernels, first: Floats) -> Floats:
     (classes, _, size), (attributes, runs) = kernels.counts.shape, first.shape
     sums, room = np.empty((classes, 4, attributes, runs)), TILE // 4 // size
     slopes, intercepts = (_STEP / kernels.bandwidth)[:, None], first * -(_STEP**2)
-    if shared := len(kernels.centres) == 1:  # Then a matrix product gives the distances faster.
-        lines = np.empty((attributes, runs, 2))
-        lines[..., 0] = slopes
-        lines[..., 1] = intercepts - (kernels.origin - kernels.origin[0])[:, None] * slopes
-        points = np.ones((2, size))
-        points[0] = kernels.centres[0] - kernels.origin[0]
+    product = _as_product(kernels, slopes, intercepts) if len(kernels.centres) == 1 else None
     for span in row_blocks(attributes, room // runs):
-        counts = kernels.counts if shared else kernels.counts[:, span]
+        own = kernels if span.stop - span.start == attributes else kernels.of(span)
         narrowness = None
-        if kernels.widths.shape[1] > 1:
-            narrowness = (kernels.bandwidth[span, None] / kernels.widths[span])[:, None]
-        for own in row_blocks(runs, room):
-            if shared:
-                steps = lines[span, own].reshape(-1, 2).dot(points)
-                steps = steps.reshape(span.stop - span.start, -1, size)
+        if own.widths.shape[1] > 1:
+            narrowness = (own.bandwidth[:, None] / own.widths)[:, None]
+        for block in row_blocks(runs, room):
+            if product:
+                steps = product[0][span, block].reshape(-1, 2).dot(product[1])
+                steps = steps.reshape(len(own.origin), -1, size)
             else:
-                steps = kernels.centres[span] - kernels.origin[span, None]
+                steps = own.centres - own.origin[:, None]
                 steps *= slopes[span]
-                steps = steps[:, None] + intercepts[span, own, None]
-            present = None if kernels.present is None else kernels.present[span]
-            sums[:, :, span, own] = _weighted_sums(_curves(steps, narrowness, present), counts)
+                steps = steps[:, None] + intercepts[span, block, None]
+            curves = _curves(steps, narrowness, own.present)
+            sums[:, :, span, block] = _weighted_sums(curves, own.counts)
     return sums
+
+
+def _as_product(kernels: Kernels, slopes: Floats, intercepts: Floats) -> list[Floats] | None:
+    """Return two matrices whose product is the `steps` to shared kernels, which is faster."""
+    shifts = (kernels.origin - kernels.origin[0])[:, None] * slopes
+    if np.abs(shifts).max() > 100:  # One origin for all would lose digits.
+        return None
+    lines, points = np.empty((*intercepts.shape, 2)), np.ones((2, kernels.centres.size))
+    lines[..., 0], lines[..., 1] = slopes, intercepts - shifts
+    points[0] = kernels.centres[0] - kernels.origin[0]
+    return [lines, points]
 
 
 def _curves(steps: Floats, narrowness: Floats | None, present: Floats | None) -> Floats:

@@ -1,5 +1,6 @@
 """The histograms, and the fast paths of the families on them, against the plain way."""
 
+import json
 import pickle
 
 import numpy as np
@@ -9,9 +10,11 @@ from hypothesis import strategies as st
 from scipy import sparse, stats
 
 import nbframe as nb
+from nbframe.estimators.serialization import decode
 from nbframe.estimators.statistics.spread import interquartile_range
 from nbframe.estimators.tables import histogram_history
 from tests.making import numbers, seeds
+from tests.paths import ROOT
 
 
 def stream(seed, rows, weighted=True):
@@ -101,6 +104,17 @@ def test_blocks_equal_the_row_loop(small_limit, options, weighted):
         assert_same_histograms(model, by_row)
 
 
+@pytest.mark.parametrize("size", [5, 9, 13, 200])
+def test_blocks_equal_the_row_loop_while_a_huge_typo_fades(small_limit, size):
+    data = stream(7, 200)
+    matrix = data.matrix.copy()
+    matrix[[1, 20, 30, 100], [4, 0, 1, 0]] = 1e60
+    data = nb.Instances(data.header, matrix, None, np.where(data.weights, data.weights, 1))
+    by_row, model = (empty_model(data, numeric="kernel", half_life=1) for _ in range(2))
+
+    np.testing.assert_allclose(in_chunks(model, data, size)[0], row_loop(by_row, data), atol=1e-7)
+
+
 @pytest.mark.parametrize("half_life", [None, 40])
 def test_blocks_equal_the_row_loop_past_the_real_limit(half_life):
     data = stream(2, 1900)
@@ -142,6 +156,18 @@ def test_asking_for_predictions_changes_nothing(small_limit, numeric, half_life)
 
     assert_same_histograms(asked, unasked)
     assert_same_histograms(asked, whole)
+
+
+def test_the_histograms_of_a_version_1_model_open_with_the_same_counts():
+    path = ROOT / "tests/classifier/saved_models/version_1_catalogue.json"
+    saved = decode(json.loads(path.read_text())["model"]["matrices"])[0]
+
+    tables = nb.load_model(path)._state.matrix.all_tables
+
+    pairs = [pair for pair in zip(saved, tables, strict=True) if "histograms" in pair[0]]
+    assert len(pairs) == 4
+    for state, table in pairs:
+        np.testing.assert_equal(table.get_state(), state)
 
 
 def test_a_subclass_with_its_own_parameters_is_given_plain_counts(small_limit):

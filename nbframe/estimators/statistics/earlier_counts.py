@@ -39,7 +39,7 @@ class EarlierCounts:
         is_known = values[places] == new
         ends = np.full(len(values), len(fade))
         if self.bits[0] and fade[-1] < 1:
-            ends = (-fade).searchsorted(-FADED / totals, side="right")
+            ends = (-fade).searchsorted(-np.minimum(FADED / totals, 1), side="right")
             ends[places[is_known & (rows + 1 < ends[places])]] = len(fade)  # Renewed in time.
         #: Which of the old bins have faded away after the last row.
         self.faded: Mask = ends < len(fade)
