@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from nbframe.lazy import exports
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _EXPORTS = {
     "nbframe.classifier.features.evidence": ["Evidence"],

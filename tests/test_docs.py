@@ -89,3 +89,50 @@ def test_public_names_have_docstrings(name):
 
     assert thing.__doc__
     assert [name for name, each in members if name[0] != "_" and not inspect.getdoc(each)] == []
+
+
+def api_sections():
+    """Map each heading of the API reference to the names in its table's first column."""
+    sections = (ROOT / "docs/api.md").read_text(encoding="utf-8").split("\n## ")[1:]
+    return {
+        section.partition("\n")[0]: {
+            name
+            for cell in re.findall(r"^\|([^|]*)", section, re.MULTILINE)
+            for name in re.findall(r"`(\w+)[^`]*`", cell)
+        }
+        for section in sections
+    }
+
+
+def public_members(thing):
+    if inspect.ismodule(thing):
+        return set(thing.__all__)
+    names = {*vars(thing), *inspect.get_annotations(thing)}
+    return {name for name in names if name[0] != "_" and not hasattr(thing.__base__, name)}
+
+
+def test_the_api_reference_has_exactly_the_public_names():
+    listed = set()
+    for heading, names in api_sections().items():
+        if heading.startswith("`"):
+            assert names == public_members(getattr(nb, heading.strip("`"))), heading
+            listed.add(heading.strip("`"))
+        else:
+            listed |= names
+
+    assert listed == {*nb.__all__, "report", "weka"}
+
+
+@pytest.mark.parametrize("base", [nb.Estimator, nb.ArrayEstimator])
+def test_the_estimators_page_has_every_member_of_the_base_classes(base):
+    page = (ROOT / "docs/estimators.md").read_text(encoding="utf-8")
+
+    assert [name for name in public_members(base) if not re.search(rf"`\.?{name}\b", page)] == []
+
+
+def test_the_reading_path_exists_and_is_about_as_long_as_it_says():
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    section = page.partition("## The reading path")[2].partition("\n## ")[0]
+    files = [ROOT / "nbframe" / name for name in re.findall(r"`([\w/]+\.py)`", section)]
+
+    assert 1500 < sum(path.read_text(encoding="utf-8").count("\n") for path in files) < 2200

@@ -6,6 +6,7 @@ import warnings
 import numpy as np
 
 import nbframe as nb
+from tests.benchmarks import streams, text
 from tests.paths import SHARED, weka_table
 
 SETTINGS = {
@@ -37,18 +38,11 @@ def report():
     print(
         '\n| Stream | No forgetting | `half_life="auto"` | Repeat last label |\n|---|--:|--:|--:|'
     )
-    for name in ("streams/elecNormNew", "streams/noaa", "uci/letter", "uci/waveform5000"):
-        rows = nb.load_arff(data / f"{name}.arff")
-        if name.startswith("uci"):
-            rows = rows[np.random.default_rng(0).permutation(len(rows))]
+    for name in ("noaa", "letter", "waveform5000"):
+        rows = streams.load(name)
         plain, auto = (nb.prequential(nb.NaiveBayes(half_life=h), rows) for h in (None, "auto"))
         print(
             f"| {name} | {plain.accuracy:.2%} | {auto.accuracy:.2%} | {auto.repeat_accuracy:.2%} |"
         )
-    print("\n| Text | F1 of the rare class |\n|---|--:|")
-    for name in ("ReutersCorn", "ReutersGrain"):
-        train, test = (
-            nb.load_arff(data / f"weka-samples/{name}-{part}.arff") for part in ("train", "test")
-        )
-        result = nb.evaluate(nb.NaiveBayes().build_classifier(train), test)
-        print(f"| {name} | {result.f_measure[1]:.3f} |")
+    streams.accuracy()
+    text.accuracy()

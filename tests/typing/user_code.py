@@ -4,7 +4,7 @@ import math
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd  # type: ignore[import-untyped]
+import pandas as pd
 import polars as pl
 from numpy.typing import NDArray
 
