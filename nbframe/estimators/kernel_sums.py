@@ -139,6 +139,7 @@ def _at_nodes(kernels: Kernels, first: Floats) -> Floats:
 
 
 def _mixed(kernels: Kernels, sums: Floats) -> Floats:
+    """Turn each class's sums into its density, with the share that it borrows from all."""
     mixed: Floats = kernels.own[:, None, :, None] * sums
     mixed += kernels.borrowed[:, None, :, None] * np.add.reduce(sums)
     return mixed
@@ -224,7 +225,7 @@ def _weighted_sums(curves: Floats, counts: Floats) -> Floats:
 
 
 def _far_sums(kernels: Kernels, first: Floats) -> tuple[Floats, Floats]:
-    """Sum kernels at one run for each attribute, over the nearest one's value. Add its log."""
+    """Return the sums at one run per attribute, divided by the largest kernel, and its log."""
     bandwidth, present = kernels.bandwidth[:, None], kernels.present
     narrowness = bandwidth / kernels.widths
     centres = (kernels.centres - kernels.origin[:, None]) / bandwidth

@@ -22,7 +22,7 @@ _QUARTILES = np.array([[0.25], [0.75]])
 
 
 class EarlierCounts:
-    """It has the methods of `ValueCounts`, but gives figures by row where that does by attribute.
+    """It has the methods of `ValueCounts`, but gives a figure for each row, not each attribute.
 
     `seen` holds the attribute before the first row. `x` is NaN in a row that is not learned.
     `fade` is what is left of a weight before each row and after the last, and the rows'
@@ -38,7 +38,7 @@ class EarlierCounts:
         places = np.minimum(values.searchsorted(new), len(values) - 1)
         is_known = values[places] == new
         ends = np.full(len(values), len(fade))
-        if self.bits[0] and fade[-1] < 1:
+        if self.bits[0] and fade[-1] < min(FADED / totals.min(), 1):
             ends = (-fade).searchsorted(-np.minimum(FADED / totals, 1), side="right")
             ends[places[is_known & (rows + 1 < ends[places])]] = len(fade)  # Renewed in time.
         #: Which of the old bins have faded away after the last row.

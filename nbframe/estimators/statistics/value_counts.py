@@ -31,7 +31,7 @@ def bits_to_drop(distinct: Floats, limit: int) -> int:
 
 
 def widths_of_bins(values: Floats, largest: Floats, bits: Indexes, least: Floats) -> Floats:
-    """Serve `bin_widths`. If no bin can be wider than `least`, one column stands for all."""
+    """Return each bin's width, or `least` if that is more: one column, if it is so for all."""
     shares = np.ldexp(1.0, bits - 52)
     if everywhere(_power_of_two(largest) * shares <= least):
         return least[:, None]

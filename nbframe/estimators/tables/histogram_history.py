@@ -107,7 +107,7 @@ def _by_copies(
 
 
 def _takes_earlier_counts(family: type) -> bool:
-    # An inherited promise knows nothing of what a subclass overrides.
+    # A subclass that overrides a formula may need more than `EarlierCounts` offers.
     names = "statistics", "transform", "parameters", "log_density"
     return getattr(family, "takes_earlier_counts", False) and not any(
         written_after(family, name, "takes_earlier_counts") for name in names
