@@ -170,7 +170,7 @@ def test_the_learned_counts_of_each_format_version_are_unchanged(saved, path):
 
     for old_tables, new_tables in zip(old, new, strict=True):
         for before, after in zip(old_tables, new_tables, strict=True):
-            if "bags" in after:
+            if "bags" in after and saved.stem.startswith("version_1"):
                 after["bags"] = list(map(as_version_1, after["bags"]))
             assert same_state(before, after)
 

@@ -60,7 +60,9 @@ def test_show_prints_the_matrix():
 
 def test_estimators_are_listed_and_checked(plugin):
     assert any(line.startswith("kernel KernelEstimator ") for line in lines("estimators"))
-    assert "passed" in run("estimators --check my_plugin:Waiting").stdout
+    report = lines("estimators --check my_plugin:Waiting")
+    assert "passed weights count as copies" in report
+    assert "skipped merge equals the whole: it has no merge()" in report
     assert "integrates" in refusal("estimators --check my_plugin:Flat")
 
 

@@ -27,6 +27,9 @@ def main():
         "forgetting": nb.NaiveBayes(
             FullExponential, ignore=NUMERIC, priors="uniform", half_life="auto"
         ),
+        "online": nb.NaiveBayes(
+            attribute_weights="online", half_life=30, costs={"q": 3}, new_attributes="add"
+        ),
     }
     for name, model in models.items():
         model.build_classifier(mixed(0).header).add_attribute(*map(nb.Attribute, NUMERIC))
