@@ -19,6 +19,7 @@ from nbframe.classifier.features import (
     display,
     explanation,
     merging,
+    new_attributes,
     overrides,
     predicting,
     ranking,
@@ -27,7 +28,6 @@ from nbframe.classifier.features import (
 )
 from nbframe.classifier.features.costs import Costs, checked_costs, require_known_classes
 from nbframe.classifier.features.evidence import Evidence
-from nbframe.classifier.features.new_attributes import learn_row as learn_growing
 from nbframe.classifier.features.views import Named, live_matrix
 from nbframe.classifier.options import Options
 from nbframe.classifier.scoring import normalised, row_scores
@@ -101,7 +101,7 @@ class NaiveBayes:
 
     @cached_property
     def _state(self) -> ModelState:
-        """All that it has learned. `build_classifier` sets it."""
+        """All that the model has learned. `build_classifier` sets it."""
         raise DataError("the model is not built yet: call build_classifier first.")
 
     # Training
@@ -123,14 +123,14 @@ class NaiveBayes:
         New labels and classes are added. A table or a list with a bad row changes nothing, and a
         stream stops at it.
         """
-        if type(data) is not dict:
+        if type(data) is not dict or "attributes" in data:  # That may be liac-arff's document.
             updating.learn(self, data, weight)
             return self
         with (state := self._state).lock:
             if self.options.new_attributes == "error":
                 state.learn_row(data, weight)
             else:
-                learn_growing(state, data, weight)
+                new_attributes.learn_row(state, data, weight)
         return self
 
     def test_then_train(self, data: Rows, stream_position: int | None = None) -> Floats:
@@ -141,7 +141,7 @@ class NaiveBayes:
         return updating.predict_then_learn(self, data, stream_position)
 
     def unlearn(self, data: Row | Rows, weight: float = 1.0) -> Self:
-        """Become what the model would be without these rows, or raise and change nothing."""
+        """Remove rows that were learned with this weight, or raise and change nothing."""
         merging.unlearn(self, data, weight)
         return self
 
@@ -163,22 +163,27 @@ class NaiveBayes:
                 state.declare(header)
         return self
 
-    def check_rows(self, data: Instances) -> None:
-        """Raise the `DataError` that building from this table would raise. Nothing is learned."""
-        building.check_rows(self.options, data)
+    def check_rows(self, data: Rows) -> None:
+        """Raise the `DataError` that learning these rows would raise. Nothing is learned.
+
+        A built model checks them as an update, and any other as a build.
+        """
+        check = updating.check_rows if self.is_built else building.check_rows
+        check(self, inputs.as_table(self, data))
 
     def check_mergeable(self, job: str = "merging") -> None:
         """Raise the error that says why this model cannot merge, if it cannot."""
         with (state := self._state).lock:
             merging.require_mergeable(state, job, "merge")
 
-    def warn_about(self, data: Instances) -> None:
+    def warn_about(self, data: Rows) -> None:
         """Issue a `DataWarning` for what will probably mislead in this training data.
 
         A build does so itself, unless `warns` is set to False.
         """
         if self.warns:
-            data_warnings.warn_about_training(data, self.options, self._default_numeric)
+            table = inputs.as_table(self, data)
+            data_warnings.warn_about_training(table, self.options, self._default_numeric)
 
     # Prediction
 
@@ -196,7 +201,10 @@ class NaiveBayes:
             return normalised(memory.scores(row_scores, values), log)
 
     def distributions_for_instances(self, data: Rows, log: bool = False) -> Floats:
-        """Do the same for many rows. The result is an array of rows by classes."""
+        """Return the probabilities of many rows, or their logarithms, as rows by classes.
+
+        It warns if the rows have many more unknown labels than training suggests.
+        """
         return predicting.distributions(self, data, log)
 
     def classify_instance(self, row: Row) -> str:
@@ -205,7 +213,7 @@ class NaiveBayes:
             return predicting.best_class(self, self.distribution_for_instance(row))
 
     def classify_instances(self, data: Rows) -> list[str]:
-        """Do the same for many rows."""
+        """Return the class that `classify_instance` would give each row."""
         if "classify_instance" in self._overridden:
             rows = data if isinstance(data, Stream) else inputs.as_rows(self, data)
             return list(map(self.classify_instance, rows))
@@ -238,16 +246,16 @@ class NaiveBayes:
         with (state := self._state).lock:
             return words.top_words(state, name, count)
 
-    def rank_attributes(self, data: Instances, learned: bool = True) -> list[tuple[str, float]]:
+    def rank_attributes(self, data: Rows, learned: bool = True) -> list[tuple[str, float]]:
         """List the share of the class's entropy that each attribute removes alone, best first.
 
         It is measured on a sample of the rows. If the model has `learned` them, they are held out
         in inner folds, since otherwise an ID would seem to tell everything.
         """
         with (state := self._state).lock:
-            return ranking.rank_attributes(state, data, learned)
+            return ranking.rank_attributes(state, inputs.as_table(self, data), learned)
 
-    # What it holds
+    # Properties
 
     @property
     def is_built(self) -> bool:

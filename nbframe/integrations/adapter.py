@@ -9,10 +9,15 @@ import numpy as np
 
 from nbframe.arrays import Array, Floats
 from nbframe.classifier.encoding.inputs import column_names, read_table
+from nbframe.classifier.encoding.kinds import named_kinds
 from nbframe.classifier.features.costs import Costs
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Attribute, Header, Instances
+from nbframe.data.columns import column_of
 from nbframe.data.from_arrays import encode_labels
+from nbframe.data.in_memory import read_columns
+from nbframe.data.instances import dense_table
+from nbframe.data.options import Container, ReadOptions
 from nbframe.data.values import is_missing, label_text
 from nbframe.errors import DataError, shown
 from nbframe.estimators.discrete import DiscreteEstimator
@@ -39,6 +44,14 @@ class Adapter:
         self.numeric, self.nominal, self.string = numeric, nominal, string
         self.estimators, self.ignore, self.priors = estimators, ignore, priors
         self.attribute_weights, self.half_life, self.costs = attribute_weights, half_life, costs
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "costs" and (model := self._built_model()):
+            model.costs = value  # Costs apply at once, without training again.
+        super().__setattr__(name, value)
+
+    def _built_model(self) -> NaiveBayes | None:
+        raise NotImplementedError
 
     @classmethod
     def _with_settings_of(cls, model: NaiveBayes) -> tuple[Self, NaiveBayes]:
@@ -110,13 +123,34 @@ def frame_matrix(frame: Any) -> Any:
     return None
 
 
-def renamed(data: Instances, names: Sequence[str]) -> Instances:
-    """Give the attributes of a table without a class other names."""
+def matrix_table(model: NaiveBayes, matrix: Any, names: Sequence[str]) -> Instances:
+    """Read a dense or sparse matrix under these names and without a class."""
+    options, header = model.options, model.header if model.is_built else None
+    kinds = named_kinds({name: each for name, each in options.estimators.items() if name in names})
+    if matrix.dtype.kind not in "biuf":
+        reading = ReadOptions(
+            None,
+            header,
+            nominal=kinds["nominal"],
+            string=kinds["string"],
+            ignore=options.ignore,
+            new_attributes=True,
+        )
+        columns = list(map(column_of, matrix.T))
+        return dense_table(*read_columns(names, columns, reading, Container("arrays")), len(matrix))
+    nominal = set(kinds["nominal"])
+    if header:
+        known = header.positions_of("nominal")
+        nominal.update(header.names[j] for j in known if j != header.class_index)
+    if options.numeric.support == "label":
+        nominal.update(name for name in names if name not in options.estimators)
+    positions = [j for j, name in enumerate(names) if name in nominal] if nominal else []
+    data = Instances.from_arrays(matrix, nominal=positions)
     if tuple(names) == data.header.names:
         return data
     pairs = zip(data.header.attributes, names, strict=True)
-    header = Header(data.header.relation, [attrs.evolve(a, name=name) for a, name in pairs], None)
-    return Instances(header, data.matrix, data.columns)
+    attributes = [attrs.evolve(attribute, name=name) for attribute, name in pairs]
+    return Instances(Header(data.header.relation, attributes, None), data.matrix, data.columns)
 
 
 def frame_table(model: NaiveBayes, frame: Any, names: Sequence[str]) -> Instances:

@@ -9,12 +9,13 @@ from typing import Any
 
 import attrs
 
-from nbframe.classifier.encoding.inputs import table_for
+from nbframe.classifier.encoding.inputs import is_row, table_for
 from nbframe.classifier.encoding.kinds import named_kinds
 from nbframe.classifier.features.costs import decisions
 from nbframe.classifier.features.new_attributes import empty_columns
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Header, Instances
+from nbframe.data.frame_columns import is_frame
 from nbframe.data.header import as_list
 from nbframe.errors import DataError
 from nbframe.formats.any_format import load_data, stream_data
@@ -38,8 +39,8 @@ def train(
     options of `stream_csv`. The work runs on Dask's current scheduler.
     """
     reading = {"ignore": model.options.ignore} | reading
-    is_frame = hasattr(data, "map_partitions")
-    parts = data.to_delayed() if is_frame else _paths(data)
+    is_dask = hasattr(data, "map_partitions")
+    parts = data.to_delayed() if is_dask else _paths(data)
     start = (
         copy.deepcopy(model) if model.is_built else _built(model, parts, class_attribute, reading)
     )
@@ -50,7 +51,7 @@ def train(
         starts = range(0, len(shards), _MERGED_AT_ONCE)
         shards = [delayed(_merged)(*shards[at : at + _MERGED_AT_ONCE]) for at in starts]
     learned = shards[0].compute()
-    if is_frame and not model.is_built:
+    if is_dask and not model.is_built:
         start.build_classifier(_with_sorted_classes(learned.header, data))
     return start.merge(learned)
 
@@ -76,7 +77,9 @@ def predict_proba(model: NaiveBayes, data: Any, **reading: Any) -> Any:
 
 def _paths(data: Any) -> list[str]:
     paths = [data] if isinstance(data, str | os.PathLike) else data
-    if hasattr(paths, "columns") or not isinstance(paths, Iterable):
+    is_list = isinstance(paths, Iterable) and not is_frame(paths) and not is_row(paths)
+    paths = list(paths) if is_list else [None]
+    if not all(isinstance(path, str | os.PathLike) for path in paths):
         raise TypeError(
             f"expected a Dask data frame or a list of files, not {type(data).__name__}. "
             "dask.dataframe.from_pandas makes one."

@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from nbframe.arrays import Array, Floats
-from nbframe.classifier.encoding.inputs import column_names
+from nbframe.classifier.encoding.inputs import column_names, is_row
+from nbframe.classifier.features import word_bag
 from nbframe.classifier.features.costs import decisions
 from nbframe.classifier.features.data_warnings import SPARSE_COUNTS, warn_of_sparse_counts
 from nbframe.classifier.naive_bayes import NaiveBayes
@@ -26,7 +27,7 @@ from nbframe.integrations.adapter import (
     frame_matrix,
     frame_table,
     labelled,
-    renamed,
+    matrix_table,
 )
 
 with needing("river"):
@@ -80,36 +81,45 @@ class NaiveBayesClassifier(Adapter, base.Classifier):
     def _multiclass(self) -> bool:
         return True
 
+    @property
+    def _mutable_attributes(self) -> set[str]:
+        return {"costs"}
+
+    def _built_model(self) -> NaiveBayes | None:
+        return self.model if "_state" in vars(self) else None
+
     def learn_one(self, x: Mapping[Any, Any], y: Any, w: float = 1.0) -> None:
-        """Learn one row, with a weight."""
-        state = self._state
-        if y in state.classes and state.plain.issuperset(x):
-            state.model.update_classifier({**x, state.target: state.classes[y]}, w)
-        elif not isinstance(x, Mapping):
-            raise TypeError(
-                f'x must be a dict, not {type(x).__name__}. Pass text as {{"body": x}}.'
-            )
-        elif not is_missing(y):
-            row = {state.name(name): value for name, value in x.items()}
-            state.model.update_classifier(row | {state.target: state.labels.admit(y)}, w)
-            state.note_classes()
-            if state.may_warn and _is_bag_of_words(x, len(state.names)):
-                state.may_warn = False
-                warn(SPARSE_COUNTS)
+        """Learn one row with a weight, or raise `DataError` and learn nothing."""
+        state, row = self._state, x if isinstance(x, dict) else _as_dict(x)
+        if is_new := not state.plain.issuperset(row):
+            row = {state.name(name): value for name, value in row.items()}
+        if y not in state.classes:
+            if not is_missing(y):
+                state.model.update_classifier({**row, state.target: state.labels.admit(y)}, w)
+                state.note_classes()
+        elif not (state.takes_bags and word_bag.learn(state.model, row, state.classes[y], w)):
+            state.model.update_classifier({**row, state.target: state.classes[y]}, w)
+        if is_new and state.may_warn and _is_bag_of_words(row, len(state.names)):
+            state.may_warn = False
+            warn(SPARSE_COUNTS)
 
     def predict_one(self, x: Mapping[Any, Any], **kwargs: Any) -> Any:
         """Return the most probable label or, with `costs`, the least costly. None if untrained."""
-        probabilities = self.predict_proba_one(x)
-        if not probabilities or not (costs := self.model.costs):
+        probabilities, state = self.predict_proba_one(x), self._state
+        if not probabilities or not (costs := state.model.costs):
             return max(probabilities, key=probabilities.__getitem__, default=None)
-        best = decisions(np.array([*probabilities.values()]), costs, self.model.classes)
+        best = decisions(np.array([*probabilities.values()]), costs, [*state.classes.values()])
         return list(probabilities)[int(best)]
 
     def predict_proba_one(self, x: Mapping[Any, Any], **kwargs: Any) -> dict[Any, float]:
         """Return the probability of each label learned so far."""
-        state = self._state
-        row = x if state.plain.issuperset(x) else state.row(x)
-        return dict(zip(state.classes, state.model.distribution_for_instance(row).tolist()))  # noqa: B905
+        state, row = self._state, x if isinstance(x, dict) else _as_dict(x)
+        if not state.plain.issuperset(row):
+            row = state.row(row)
+        answer = word_bag.distribution(state.model, row) if state.takes_bags else None
+        if answer is None:
+            answer = state.model.distribution_for_instance(row)
+        return dict(zip(state.classes, answer.tolist()))  # noqa: B905
 
     def learn_many(self, X: Any, y: Any, w: Any = 1.0) -> None:
         """Learn a data frame, with one weight for all rows or one for each."""
@@ -162,6 +172,7 @@ class _State:
     def __init__(self, model: NaiveBayes) -> None:
         model.new_attributes = "add"
         self.model, self.target, self.may_warn = model, model.class_name, False
+        self.takes_bags = word_bag.suits(model)
         self.labels, self.names = Spellings("labels"), Spellings("feature names")
         #: The text of each class, in the model's order.
         self.classes: dict[Hashable, str] = {}
@@ -172,6 +183,9 @@ class _State:
         """Return the text for a feature that is being learned."""
         if feature in self.plain:
             return str(feature)
+        if type(feature) is str and self.names.setdefault(feature, feature) is feature:
+            self.plain.add(feature)  # A bag of words brings many, so this case is kept short.
+            return feature
         if (text := self.names.admit(feature)) == feature:
             self.plain.add(feature)
         return text
@@ -189,6 +203,13 @@ class _State:
         known = Labels(texts)
         own: dict[float, Any] = {known[label]: label for label in self.labels.values()}
         self.classes = {own.get(index, text): text for index, text in enumerate(texts)}
+
+
+def _as_dict(x: Any) -> dict[Any, Any]:
+    if is_row(x):
+        return dict(x)
+    cure = 'Pass text as {"body": x}.' if isinstance(x, str) else "The _many methods take frames."
+    raise TypeError(f"x must be a dict, not {type(x).__name__}. {cure}")
 
 
 def _is_bag_of_words(x: Mapping[Any, Any], features: int) -> bool:
@@ -210,4 +231,4 @@ def _values(y: Any) -> Array:
 def _table(model: NaiveBayes, X: Any, names: list[str]) -> Instances:
     if (matrix := frame_matrix(X)) is None:
         return frame_table(model, X, names)
-    return renamed(Instances.from_arrays(matrix), names)
+    return matrix_table(model, matrix, names)

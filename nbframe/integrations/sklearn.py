@@ -6,18 +6,14 @@ from typing import Any, Self
 import numpy as np
 
 from nbframe.arrays import Array, Floats
-from nbframe.classifier.encoding.kinds import FLAG_LABELS, named_kinds, retyped
+from nbframe.classifier.encoding.kinds import FLAG_LABELS, retyped
 from nbframe.classifier.features.costs import decisions
 from nbframe.classifier.features.new_attributes import empty_columns
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Attribute, Instances
-from nbframe.data.columns import column_of
 from nbframe.data.frame_columns import is_frame, refusal
 from nbframe.data.from_arrays import checked_weights, numbered_header
-from nbframe.data.in_memory import read_columns
-from nbframe.data.instances import dense_table
 from nbframe.data.label_index import Labels
-from nbframe.data.options import Container, ReadOptions
 from nbframe.errors import DataError, listed
 from nbframe.integrations import needing
 from nbframe.integrations.adapter import (
@@ -27,7 +23,7 @@ from nbframe.integrations.adapter import (
     frame_matrix,
     frame_table,
     labelled,
-    renamed,
+    matrix_table,
 )
 
 with needing("sklearn"):
@@ -39,6 +35,8 @@ with needing("sklearn"):
         column_or_1d,
         validate_data,
     )
+
+_ROWS_TO_TELL_TEXT = 20
 
 
 class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -72,12 +70,15 @@ class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ig
         return adapter
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Start afresh, and learn these rows."""
+        """Start afresh, learn these rows, and return the classifier. Bad data is a ValueError."""
         self.__dict__.pop("model_", None)
-        return self.partial_fit(X, y, sample_weight=sample_weight)
+        return self._learn(X, y, None, sample_weight, is_whole=True)
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Learn more rows. New classes are welcome; `classes` may name some ahead of their rows."""
+        return self._learn(X, y, classes, sample_weight, is_whole=False)
+
+    def _learn(self, X: Any, y: Any, classes: Any, sample_weight: Any, is_whole: bool) -> Self:
         first = not self.__sklearn_is_fitted__()
         if y is None:
             raise DataError("fitting requires y to be passed, but the target y is None.")
@@ -99,15 +100,13 @@ class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ig
         every = np.unique(np.concatenate(known))
         if len(every) > len(met):
             codes = every.searchsorted(met)[codes.astype(np.intp)]
-        if first and empty_columns(data):  # A later batch may show their kinds.
-            model.new_attributes = "add"
         name = model.class_name if model.is_built else "class"
         while name in data.header.positions:
             name += "_"
         target = Attribute(name, "nominal", map(labels.admit, every))
         data = labelled(data, target, codes, weights)
         if first:
-            model.build_classifier(data)
+            _build(model, data, is_whole)
         else:
             model.update_classifier(data).declare(data.header)
         self._take(model, every)
@@ -149,7 +148,7 @@ class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ig
                 raise DataError(f"X needs at least one row and one column, not {X.shape}.")
             validate_data(self, X, reset=reset, skip_check_array=True)
             matrix = frame_matrix(X)
-        elif hasattr(type(X), "collect"):
+        elif hasattr(type(X), "collect") or hasattr(type(X), "map_partitions"):
             raise refusal(X, "an array or a data frame")
         else:
             if np.ma.isMaskedArray(X):
@@ -167,8 +166,11 @@ class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ig
         if matrix is None:
             data = frame_table(model, X, self._names)
         else:
-            data = _matrix_table(model, matrix, self._names)
+            data = matrix_table(model, matrix, self._names)
         return retyped(model.options, data, guessed=True) if reset else _with_flags(model, data)
+
+    def _built_model(self) -> NaiveBayes | None:
+        return vars(self).get("model_")
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
@@ -177,6 +179,17 @@ class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ig
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         return tags
+
+
+def _build(model: NaiveBayes, data: Instances, is_whole: bool) -> None:
+    """Build from all rows or from a first batch, which may show only some classes and kinds."""
+    is_short = not is_whole and len(data) < _ROWS_TO_TELL_TEXT
+    if empty_columns(data) or (is_short and len(data.header.positions_of("nominal")) > 1):
+        model.options.check_names(data.header, complete=True)
+        model.new_attributes = "add"
+    costs = model.costs
+    model.costs = costs if is_whole else None
+    model.build_classifier(data)._costs = costs
 
 
 def _classes(y: Any, labels: Spellings) -> tuple[Array, Array]:
@@ -192,32 +205,6 @@ def _classes(y: Any, labels: Spellings) -> tuple[Array, Array]:
     # The distinct values tell as much as all. Repeated, they are not taken for a regression's.
     check_classification_targets(classes.repeat(3))
     return classes, codes
-
-
-def _matrix_table(model: NaiveBayes, matrix: Any, names: tuple[str, ...]) -> Instances:
-    options, header = model.options, model.header if model.is_built else None
-    kinds = named_kinds({name: each for name, each in options.estimators.items() if name in names})
-    if matrix.dtype.kind not in "biuf":
-        reading = ReadOptions(
-            None,
-            header,
-            (),
-            kinds["nominal"],
-            kinds["string"],
-            ignore=options.ignore,
-            new_attributes=True,
-        )
-        columns = list(map(column_of, matrix.T))
-        return dense_table(*read_columns(names, columns, reading, Container("arrays")), len(matrix))
-    nominal = set(kinds["nominal"])
-    if header:
-        nominal.update(
-            header.names[j] for j in header.positions_of("nominal") if j != header.class_index
-        )
-    elif options.numeric.support == "label":
-        nominal.update(name for name in names if name not in options.estimators)
-    positions = [j for j, name in enumerate(names) if name in nominal] if nominal else []
-    return renamed(Instances.from_arrays(matrix, nominal=positions), names)
 
 
 def _with_flags(model: NaiveBayes, data: Instances) -> Instances:

@@ -8,7 +8,7 @@ import numpy as np
 
 from nbframe.arrays import Floats
 from nbframe.classifier import naive_bayes as core
-from nbframe.classifier.encoding.inputs import Row, Rows
+from nbframe.classifier.encoding.inputs import Row, Rows, as_source
 from nbframe.classifier.features.evidence import Evidence
 from nbframe.classifier.features.explanation import Explanation
 from nbframe.data import Attribute, Header, Instances, Stream
@@ -62,10 +62,11 @@ class NaiveBayes(core.NaiveBayes):
         self.kernel, self.discretize = bool(kernel), bool(discretize)
         self._read_columns = False
 
-    def build_classifier(self, data: Rows | Header) -> Self:
-        header = getattr(data, "header", data)
-        if not isinstance(header, Header):
-            return super().build_classifier(data)
+    def build_classifier(
+        self, data: Rows | Header, class_attribute: str | int | None = None
+    ) -> Self:
+        data = as_source(self, data, class_attribute)
+        header = data if isinstance(data, Header) else data.header
         self._check_kinds(header.attributes, header.class_attribute, has_rows=data is not header)
         reads_columns = self.options.needs_all_rows(header)
         if reads_columns and isinstance(data, Stream):

@@ -8,8 +8,8 @@ import numpy as np
 from nbframe.arrays import is_sparse
 from nbframe.classifier.encoding.kinds import named_kinds, retyped
 from nbframe.data import Header, Instance, Instances, Stream
-from nbframe.data.containers import as_instances
-from nbframe.data.frame_columns import is_frame
+from nbframe.data.containers import as_instances, is_document
+from nbframe.data.frame_columns import is_frame, refusal
 from nbframe.data.from_arrays import numbered_header
 from nbframe.errors import ClassChoiceError, DataError, shown
 
@@ -34,7 +34,13 @@ Rows: TypeAlias = Instances | Stream | Frame | Iterable[Row]
 
 def is_row(data: Any) -> bool:
     """Tell a mapping or a pandas series by its type, since a field may be named `columns`."""
-    return hasattr(type(data), "keys") and not hasattr(type(data), "columns")
+    kind = type(data)
+    return hasattr(kind, "keys") and not hasattr(kind, "columns") and not is_document(data)
+
+
+def as_table(model: Any, data: Any) -> Instances:
+    """Return `Instances` as they are, and read any other container with `table_for`."""
+    return data if isinstance(data, Instances) else table_for(model, data)
 
 
 def table_for(model: Any, data: Any, class_attribute: str | int | None = None) -> Instances:
@@ -102,7 +108,7 @@ def as_rows(model: Any, data: Any) -> Instances | list[dict[str, Any]]:
     data = _listed(data)
     if isinstance(data, list | tuple) and all(map(is_row, data)):
         return [row if isinstance(row, dict) else dict(row) for row in data]
-    return data if isinstance(data, Instances) else table_for(model, data)
+    return as_table(model, data)
 
 
 def as_row(model: Any, row: Any) -> dict[str, Any]:
@@ -137,7 +143,9 @@ def _field_names(data: Any) -> set[Any]:
 
 
 def column_names(frame: Any) -> list[Any]:
-    """List the names of a pandas, polars or Arrow table's columns."""
+    """List the names of a pandas, polars or Arrow table's columns, or raise `DataError`."""
+    if not is_frame(frame):
+        raise refusal(frame, "a pandas, polars or Arrow table")
     return list(frame.column_names if hasattr(type(frame), "column_names") else frame.columns)
 
 

@@ -45,10 +45,10 @@ def build(model: Any, data: Instances | Stream | Header, by_row: bool) -> None:
         raise
 
 
-def check_rows(options: Options, data: Instances) -> None:
+def check_rows(model: Any, data: Instances) -> None:
     """Raise the error that building from this table would raise for its names or values."""
-    options.check_names(data.header, complete=True)
-    _empty_state(options, data.header).encode(data, 1.0)
+    model.options.check_names(data.header, complete=True)
+    _empty_state(model.options, data.header).encode(data, 1.0)
 
 
 def state_from_table(options: Options, data: Instances) -> ModelState:

@@ -8,6 +8,7 @@ import numpy as np
 from nbframe.arrays import Array, Floats, Mask, known_values
 from nbframe.classifier.options import Options
 from nbframe.data import Attribute, Instances
+from nbframe.data.values import is_prose
 from nbframe.errors import listed, warn
 
 SPARSE_COUNTS = (
@@ -77,6 +78,8 @@ def warn_of_identifiers(data: Instances, ignore: Collection[str]) -> None:
 def _is_identifier(attribute: Attribute, data: Instances) -> bool:
     if attribute.kind in ("date", "relational") or 0 < len(attribute.labels) < 10:
         return False
+    if attribute.labels and is_prose(attribute.labels[:_SCREENED_ROWS], 1):
+        return False
     values = data.column(attribute.name)[:_MOST_ROWS]
     known = known_values(values)
     values = values if known is None else values[known]
@@ -89,12 +92,14 @@ def _is_identifier(attribute: Attribute, data: Instances) -> bool:
     elif not (np.floor(values) == values).all():
         return False
     named = bool(_ID_NAME.search(attribute.name))
-    if distinct < (0.9 if named or attribute.labels else 1) * len(values):
+    if distinct < 0.9 * len(values):
         return _is_group_id(values, distinct, named, data, known)
     if named or attribute.kind != "numeric":
         return True
+    # A measurement, such as a salary, may be all distinct too, but it is neither sorted nor dense.
     steps = np.diff(values)
-    return bool((steps > 0).all() or (steps < 0).all() or np.ptp(values) < 2 * len(data))
+    is_dense = distinct == len(values) and np.ptp(values) < 2 * len(data)
+    return bool((steps > 0).all() or (steps < 0).all() or is_dense)
 
 
 def _is_group_id(
@@ -106,8 +111,9 @@ def _is_group_id(
     classes = data.column(data.header.class_index)[:_MOST_ROWS]
     classes = classes if known is None else classes[known]
     pairs = zip(values.tolist(), classes.tolist(), strict=True)
-    is_pure = len({pair for pair in pairs if pair[1] == pair[1]}) <= 1.05 * groups
-    is_in_runs = np.count_nonzero(values[1:] != values[:-1]) < 1.05 * groups
+    most = groups + 0.05 * min(groups, len(values) - groups)  # A few exceptions are allowed.
+    is_pure = len({pair for pair in pairs if pair[1] == pair[1]}) <= most
+    is_in_runs = np.count_nonzero(values[1:] != values[:-1]) < most
     return is_pure and bool(named or is_in_runs)
 
 

@@ -31,9 +31,14 @@ def review(state: ModelState, names: Iterable[str]) -> None:
     """Turn into text those of these attributes that have just proved to hold sentences."""
     for name in names:
         labels = state.schema.labels.get(name, ())
-        is_free = name != state.schema.class_name and name not in state.options.estimators
-        if is_free and len(labels) in _SIZES and are_sentences(list(labels)):
+        if len(labels) in _SIZES and _is_guessed(state, name) and are_sentences(list(labels)):
             _turn_into_text(state, name)
+
+
+def _is_guessed(state: ModelState, name: str) -> bool:
+    """Tell an attribute that is nominal only because its first values looked like labels."""
+    is_chosen = name == state.schema.class_name or name in state.options.estimators
+    return not is_chosen and not state.schema.declared_count(name)
 
 
 def review_rows(

@@ -2,9 +2,8 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Mapping, Sequence
+from contextvars import ContextVar, Token
 from typing import Any
 
 from nbframe.classifier.features.late_text import are_sentences
@@ -16,15 +15,20 @@ from nbframe.estimators.statistics.label_counts import LabelCounts
 _LABELS_COUNTED = 1000
 _LABELS_SHOWN = 5
 _SMALLEST_SHARE = 0.01
+_current: ContextVar["Tally | None"] = ContextVar("unknown labels", default=None)
 
 
 class Tally:
-    """The rows that a model has predicted, and the unknown labels in them, in bounded memory."""
+    """The rows that a model has predicted, and the unknown labels in them, in bounded memory.
+
+    It is a context manager, which warns when its outermost use ends without an error.
+    """
 
     def __init__(self, model: Any) -> None:
         self.model, self.rows = model, 0
         self.totals = Counter[str]()
         self.labels: dict[str, Counter[str]] = defaultdict(Counter)
+        self._tokens: list[Token[Tally | None]] = []
 
     def add(self, rows: int, unknown: Mapping[str, Mapping[str, int]]) -> None:
         """Count more rows, given how often each attribute has each unknown label in them."""
@@ -35,26 +39,23 @@ class Tally:
             if len(self.labels[name]) > 2 * _LABELS_COUNTED:
                 self.labels[name] = Counter(dict(self.labels[name].most_common(_LABELS_COUNTED)))
 
+    def __enter__(self) -> "Tally":
+        self._tokens.append(_current.set(self))
+        return self
 
-_current: ContextVar[Tally | None] = ContextVar("unknown labels", default=None)
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        _current.reset(self._tokens.pop())
+        if self.totals and self.model.warns and not self._tokens and not failure:
+            with (state := self.model._state).lock:
+                findings = [text for name in self.totals if (text := _finding(state, self, name))]
+            if findings:
+                warn(" ".join(findings[:_LABELS_SHOWN]))
 
 
-@contextmanager
-def reporting_unknown_labels(model: Any) -> Iterator[Tally]:
-    """Count the unknown labels in a model's predictions of many rows, and warn at the end."""
-    if (tally := _current.get()) and tally.model is model:
-        yield tally
-        return
-    token = _current.set(tally := Tally(model))
-    try:
-        yield tally
-    finally:
-        _current.reset(token)
-    if tally.totals and model.warns:
-        with (state := model._state).lock:
-            findings = [_finding(state, tally, name) for name in tally.totals]
-        if any(findings):
-            warn(" ".join([finding for finding in findings if finding][:_LABELS_SHOWN]))
+def reporting_unknown_labels(model: Any) -> Tally:
+    """Return a context in which all of a model's predictions share one warning, at its end."""
+    tally = _current.get()
+    return tally if tally and tally.model is model else Tally(model)
 
 
 def unknown_in(state: ModelState, rows: Sequence[Mapping[str, Any]]) -> dict[str, Counter[str]]:

@@ -4,8 +4,9 @@ from typing import Any
 
 from nbframe.arrays import Floats
 from nbframe.classifier.encoding.checks import checked_weight
-from nbframe.classifier.encoding.inputs import as_row, as_rows, is_row, table_for
+from nbframe.classifier.encoding.inputs import as_row, as_rows, as_table, is_row
 from nbframe.classifier.features import new_attributes, overrides
+from nbframe.classifier.features.data_warnings import warn_of_small_weights
 from nbframe.classifier.features.predicting import probabilities_of
 from nbframe.classifier.state import ModelState
 from nbframe.data import Instances, Stream
@@ -28,22 +29,27 @@ def learn(model: Any, data: Any, weight: float, position: int | None = None) -> 
             row = as_row(model, data)
             learner.learn_row(state, row, weight * getattr(row, "weight", 1.0))
         elif isinstance(rows := as_rows(model, data), Instances):
+            if model.warns and position is None:  # A stream's chunk is only a part of the data.
+                warn_of_small_weights(rows.weights)
             learner.learn_table(state, rows, weight, position)
         else:
             learner.learn_rows(state, rows, weight)
 
 
+def check_rows(model: Any, data: Instances) -> None:
+    """Raise the error that an update with this table would raise."""
+    with (state := model._state).lock:
+        if model.options.new_attributes == "add":
+            new_attributes.check_table(state, data)
+        else:
+            state.encode(data, 1.0)
+
+
 def predict_then_learn(model: Any, data: Any, position: int | None) -> Floats:
     """Implement `NaiveBayes.test_then_train`."""
     with (state := model._state).lock:
-        table = data if isinstance(data, Instances) else table_for(model, data)
-        if not model._overridden & {"combine", "update_classifier", "distribution_for_instance"}:
-            return probabilities_of(
-                _learner(model).learn_table(state, table, 1.0, position, True)
-            ).T
-        # A bad row is refused before any is learned.
-        if _learner(model) is new_attributes:
-            new_attributes.check_table(state, table)
-        else:
-            state.encode(table, 1.0)
-        return overrides.predict_then_learn_row_by_row(model, table, position)
+        table = as_table(model, data)
+        if model._overridden & {"combine", "update_classifier", "distribution_for_instance"}:
+            check_rows(model, table)
+            return overrides.predict_then_learn_row_by_row(model, table, position)
+        return probabilities_of(_learner(model).learn_table(state, table, 1.0, position, True)).T
