@@ -26,6 +26,7 @@ from nbframe.classifier.features import (
     updating,
     words,
 )
+from nbframe.classifier.features.batch_scoring import normalised_rows
 from nbframe.classifier.features.costs import Costs, checked_costs, require_known_classes
 from nbframe.classifier.features.evidence import Evidence
 from nbframe.classifier.features.views import Named, live_matrix
@@ -224,7 +225,7 @@ class NaiveBayes:
 
         If a subclass overrides this step, every prediction uses the override.
         """
-        return normalised(evidence.scores(), log).T
+        return normalised_rows(evidence.scores(), log)
 
     def evidence_for(self, data: Row | Instances) -> Evidence:
         """Return what `combine` is given for a row or a table."""

@@ -95,7 +95,9 @@ class Reader:
         if growing:
             source = GrowingFile(getattr(sys.stdin, "buffer", sys.stdin) if path == "-" else source)
             self._growing = path, source
-        chosen = {} if new_attributes is None else {"new_attributes": new_attributes}
+        chosen: dict[str, Any] = (
+            {} if new_attributes is None else {"new_attributes": new_attributes}
+        )
         read = partial(stream_data, patient=not (live or like), **chosen)
         stream = self._open.enter_context(self._read(read, source, path, like, ignore))
         if self.options.get("skip_bad_rows"):

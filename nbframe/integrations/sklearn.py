@@ -101,7 +101,7 @@ class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ig
         if len(every) > len(met):
             codes = every.searchsorted(met)[codes.astype(np.intp)]
         name = model.class_name if model.is_built else "class"
-        while name in data.header.positions:
+        while name in data.header.names:
             name += "_"
         target = Attribute(name, "nominal", map(labels.admit, every))
         data = labelled(data, target, codes, weights)

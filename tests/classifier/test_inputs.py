@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import nbframe as nb
+from nbframe import weka
 from nbframe.classifier.encoding.inputs import table_for
 from nbframe.classifier.features.unknown_labels import reporting_unknown_labels
 
@@ -199,3 +200,81 @@ def test_unknown_sentences_are_pointed_to_string():
 
     with pytest.warns(nb.DataWarning, match=r"string=\['plan'\], or --string"):
         model.classify_instances(plans(["paid at a bakery", "paid for a taxi"]))
+
+
+def test_liac_arffs_document_is_rows_and_not_one_row():
+    table = nb.Instances.from_rows([{"x": 1.0, "k": "p"}, {"x": 4.0, "k": "q"}])
+    model = nb.NaiveBayes().build_classifier(table)
+
+    assert model.update_classifier(table.to_liac()).class_distribution.weight == 4
+    assert model.unlearn(table.to_liac()).class_distribution.weight == 2
+    assert [name for name, _ in model.rank_attributes(table.to_liac(), learned=False)] == ["x"]
+
+
+def test_a_field_may_be_named_attributes_or_columns():
+    row = {"attributes": "red", "data": 3, "columns": 2, "k": "p"}
+    model = nb.NaiveBayes().build_classifier([row]).update_classifier(row)
+
+    assert model.distributions["columns"]["p"].weight == 2
+
+
+@pytest.mark.parametrize("new_attributes", ["error", "add"])
+def test_a_built_model_checks_rows_against_its_own_attributes(new_attributes):
+    unbuilt = nb.NaiveBayes(new_attributes=new_attributes)
+    model = unbuilt.unbuilt().build_classifier([{"x": 1.5, "k": "p"}])
+    table = nb.Instances.from_rows([{"x": "red", "k": "q"}])
+
+    unbuilt.check_rows(table)
+    model.check_rows([{"x": 2, "k": "q"}])
+    with pytest.raises(nb.DataError, match="row 0: attribute 'x' is 'red'"):
+        model.check_rows(table)
+    assert (model.classes, unbuilt.is_built) == (("p",), False)
+
+
+SENTENCES = [{"a": f"this is message {n}", "k": "pq"[n % 2]} for n in range(40)]
+
+
+def test_sentences_learned_as_labels_one_by_one_are_pointed_to_string():
+    model = nb.NaiveBayes().build_classifier(nb.Header.from_example({"a": "Thanks!", "k": "p"}))
+
+    with pytest.warns(nb.DataWarning, match=r"string=\['a'\]") as caught:
+        for row in SENTENCES:
+            model.update_classifier(row)
+    assert len(caught) == 1
+
+
+def test_sentences_are_never_called_an_id():
+    table = nb.Instances.from_rows(SENTENCES, nominal=["a"])
+
+    assert nb.NaiveBayes().build_classifier(table).is_built  # A warning would be an error.
+
+
+def test_declared_labels_do_not_become_text():
+    attributes = [nb.Attribute("a", "nominal", ["no answer given"]), nb.Attribute("k", "nominal")]
+    model = nb.NaiveBayes(new_attributes="add").build_classifier(nb.Header("r", attributes))
+
+    assert model.update_classifier(SENTENCES[:10]).header.attribute("a").kind == "nominal"
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+def test_a_measurement_with_a_few_repeats_is_not_an_id(ordered):
+    rates = np.random.default_rng(0).integers(2000, 27000, 1470)
+    X = (np.sort(rates) if ordered else rates)[:, None]
+    table = nb.Instances.from_arrays(X, np.arange(1470) % 6 == 0)
+
+    assert nb.NaiveBayes().build_classifier(table).is_built  # A warning would be an error.
+
+
+def test_only_the_real_id_of_the_attrition_table_is_named(shared):
+    table = nb.load_csv(shared / "data/tables/attrition.csv.gz", "Attrition")
+
+    with pytest.warns(nb.DataWarning, match="^'EmployeeNumber' looks like"):
+        nb.NaiveBayes().build_classifier(table)
+
+
+def test_wekas_classifier_takes_any_container_and_class():
+    rows = [{"k": "p", "x": 1.0}, {"k": "q", "x": 4.0}]
+
+    assert weka.NaiveBayes().build_classifier(rows, "k").classify_instance({"x": 4}) == "q"
+    with pytest.raises(nb.DataError, match="is string, which Weka's NaiveBayes refuses"):
+        weka.NaiveBayes().build_classifier(SENTENCES)

@@ -1,5 +1,8 @@
 """The container does not matter, to the model, the adapters or Dask."""
 
+from datetime import date, datetime
+from decimal import Decimal
+
 import dask
 import dask.dataframe as dd
 import numpy as np
@@ -91,9 +94,6 @@ def test_dask(cells):
 
 
 def test_dask_reads_decimals_dates_and_columns_that_start_empty():
-    from datetime import date
-    from decimal import Decimal
-
     frame = pd.DataFrame(
         {
             "price": [Decimal(n) / 4 for n in range(12)],
@@ -174,3 +174,129 @@ def test_a_small_bag_of_words_under_the_default_gets_a_warning():
     with pytest.warns(nb.DataWarning, match="multinomial"):
         for row in range(10):
             river.learn_one({f"w{(3 * row + n) % 12}": 1 for n in range(3)}, row % 2)
+
+
+def halves(column):
+    return pd.DataFrame({"a": column}), list("pq" * (len(column) // 2))
+
+
+def trained_in_every_way(X, y, **options):
+    frame, one, many = X.assign(k=y), River(**options), River(**options)
+    for x, label in zip(X.to_dict("records"), y, strict=True):
+        one.learn_one(x, label)
+    many.learn_many(X, y)
+    batches = Sklearn(**options).partial_fit(X[:1], y[:1]).partial_fit(X[1:], y[1:])
+    models = [one.model, many.model, batches.model_, Sklearn(**options).fit(X, y).model_]
+    models.append(nb.NaiveBayes(**options).build_classifier(frame.to_dict("records")))
+    if "attribute_weights" not in options:
+        with dask.config.set(scheduler="sync"):
+            models.append(on_dask.train(nb.NaiveBayes(**options), dd.from_pandas(frame, 2)))
+    return models
+
+
+@pytest.mark.parametrize(
+    ("column", "options", "kind"),
+    [
+        (["1.5", " ", "?", "2.5", "3", "4"], {}, "numeric"),
+        ([Decimal(1), 2.5, Decimal(3), Decimal(7)], {}, "numeric"),
+        (np.array([1, 2.5, 3, 7], ">f8"), {}, "numeric"),
+        (["1%", "2.5%", "3%", "9%"], {}, "numeric"),
+        (["$1,200.00", "-$4.25", "(5.20)", "$7"], {}, "numeric"),
+        (["2.400,50", "2.500", "3,5", "1,25"], {}, "numeric"),
+        (["2024-01-01", "2024-02-01", "2024-03-01", "2024-05-01"], {}, "date"),
+        ([date(2024, 1, 1), *(datetime(2024, 1, 1, hour) for hour in (5, 9, 15))], {}, "date"),
+        (["10001", "20002", "10001", "30003"], {}, "nominal"),
+        ([2**60, 2**60 + 1] * 2, {"estimators": {"a": "discrete"}}, "nominal"),
+        (["hi", "ho", "hi", "x"], {"estimators": {"a": "words"}}, "string"),
+        (np.arange(60) % 2 + np.sin(np.arange(60)), {"attribute_weights": "online"}, "numeric"),
+    ],
+)
+def test_every_interface_gives_one_model(column, options, kind):
+    X, y = halves(column)
+    expected = nb.NaiveBayes(**options).build_classifier(X.assign(k=y))
+    answers = expected.distributions_for_instances(X)
+
+    assert np.ptp(answers) > 0.01
+    for model in trained_in_every_way(X, y, **options):
+        assert model.header.attribute("a").kind == kind
+        close(model.distributions_for_instances(X), answers)
+        assert model.attribute_weights == pytest.approx(expected.attribute_weights)
+
+
+def test_a_short_first_text_does_not_make_labels_for_good():
+    texts = [f"{'poor bad' if n % 2 == 0 else 'good fine'} thing number {n}" for n in range(39)]
+    X, y = halves(["Thanks!", *texts])
+
+    for model in trained_in_every_way(X, y):
+        assert model.classify_instance({"a": "a good day"}) == "p"
+        assert model.classify_instance({"a": "a bad day"}) == "q"
+
+
+@pytest.mark.parametrize(
+    "data",
+    [pl.LazyFrame({"x": [1, 2]}), dd.from_pandas(pd.DataFrame({"x": [1, 2]}), 1)],
+    ids=["polars", "dask"],
+)
+def test_the_adapters_name_the_cure_for_a_lazy_frame(data):
+    for learn in (Sklearn().fit, River().learn_many):
+        with pytest.raises(nb.DataError, match=r"Call its (collect|compute)\(\) first"):
+            learn(data, [0, 1])
+
+
+@pytest.mark.parametrize("data", [np.ones((2, 2)), {"x": [1, 2]}, [{"x": 1}], None])
+def test_river_and_dask_say_what_they_take(data):
+    with pytest.raises(nb.DataError, match="expected a pandas, polars or Arrow table"):
+        River().learn_many(data, [0, 1])
+    with pytest.raises(TypeError, match="expected a Dask data frame or a list of files"):
+        on_dask.train(nb.NaiveBayes(), data)
+
+
+def test_river_takes_a_frames_row_and_not_a_frame_of_one_row():
+    (X, y), river = halves([1.0, 5.0]), River()
+    for index, label in enumerate(y):
+        river.learn_one(X.iloc[index], label)
+
+    assert river.predict_one(X.iloc[1]) == "q"
+    with pytest.raises(TypeError, match="The _many methods"):
+        river.predict_one(X[:1])
+
+
+def test_the_adapters_take_new_costs_without_training_again():
+    X, y = halves([1.0, 4, 3, 6])
+    sklearn, river = Sklearn().fit(X, y), River()
+    river.learn_many(X, y)
+
+    sklearn.set_params(costs={"q": 1000})
+    river.mutate({"costs": {"q": 1000}})
+
+    assert set(sklearn.predict(X)) == set(river.predict_many(X)) == {"q"}
+    with pytest.raises(nb.DataError, match="costs names 'z'"):
+        sklearn.set_params(costs={"z": 2})
+
+
+def test_costs_may_name_a_class_that_a_later_batch_brings():
+    X, y = halves([1.0, 4, 3, 6])
+    sklearn = Sklearn(costs={"q": 1000}).partial_fit(X[:1], y[:1]).partial_fit(X[1:], y[1:])
+
+    assert set(sklearn.predict(X)) == {"q"}
+    with pytest.raises(nb.DataError, match="costs names 'q'"):
+        sklearn.fit(X[:1], y[:1])
+
+
+def test_weights_that_sum_to_one_get_a_warning_in_every_batch():
+    (X, y), weights = halves(np.sin(np.arange(40))), np.full(40, 1 / 40)
+
+    for learn in (Sklearn().fit, Sklearn().fit(X, y).partial_fit):
+        with pytest.warns(nb.DataWarning, match="40 rows add up to only 1") as caught:
+            learn(X, y, sample_weight=weights)
+        assert len(caught) == 1
+    with pytest.warns(nb.DataWarning, match="40 rows add up to only 1"):
+        River().learn_many(X, y, weights)
+
+
+def test_ignore_may_name_a_feature_that_comes_late():
+    river = River(ignore=["id"])
+    river.learn_one({"x": 1.0}, "p")
+    river.learn_one({"x": 2.0, "id": [7], "z": 1}, "q")
+
+    assert river.model.header.names == ("<y>", "x", "z")

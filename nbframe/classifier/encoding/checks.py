@@ -1,6 +1,7 @@
 """The values that a model refuses, and the messages for them."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, cast
 
 import numpy as np
@@ -12,6 +13,7 @@ from nbframe.data.conversion import convert_value
 from nbframe.errors import DataError, RowError, shown
 from nbframe.estimators.support import LARGEST, any_outside, outside, support_text
 from nbframe.estimators.tables.table import Table
+from nbframe.threads import for_each_tile
 
 _WAY_OUT = "Correct the value, or mark it as missing (? in a file, None in Python)"
 
@@ -92,13 +94,17 @@ def _dense_faults(
     table: Table, columns: Any, learned: Mask | None
 ) -> Iterator[tuple[int, int, float]]:
     assert isinstance(columns, DenseColumns)
-    for rows in row_blocks(len(columns.matrix), TILE // len(table.attributes)):
+
+    def first_fault(rows: slice) -> tuple[int, int, float] | None:
         values = columns.read(ALL, rows)
         refused = _refused(table, values, None if learned is None else learned[rows])
-        if refused is not None:
-            row, attribute = np.argwhere(refused.T)[0].tolist()
-            yield rows.start + row, attribute, values[attribute, row]
-            return
+        if refused is None:
+            return None
+        row, attribute = np.argwhere(refused.T)[0].tolist()
+        return rows.start + row, attribute, values[attribute, row]
+
+    blocks = row_blocks(len(columns.matrix), TILE // len(table.attributes))
+    return islice(filter(None, for_each_tile(first_fault, blocks)), 1)
 
 
 def _sparse_faults(
@@ -106,7 +112,10 @@ def _sparse_faults(
 ) -> Iterator[tuple[int, int, float]]:
     matrix = columns.sparse
     lengths = np.diff(matrix.indptr)
-    refused = _refused(table, matrix.data, None if learned is None else learned.repeat(lengths))
+    by_value = None
+    if learned is not None:
+        by_value = learned[:1] if learned.all() else learned.repeat(lengths)
+    refused = _refused(table, matrix.data, by_value)
     if refused is not None:
         at = refused.argmax()
         yield matrix.indptr.searchsorted(at, side="right") - 1, matrix.indices[at], matrix.data[at]

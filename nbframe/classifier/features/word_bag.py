@@ -6,7 +6,7 @@ instead. Any other use of the model first puts them back.
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from nbframe.data.attribute import numeric_attributes
 from nbframe.estimators.multinomial import MultinomialEstimator
 from nbframe.estimators.statistics.counts import NEGLIGIBLE, laplace
 from nbframe.estimators.support import LARGEST
+from nbframe.estimators.tables.array_table import ArrayTable
 from nbframe.interrupts import uninterrupted
 
 _NUMBERS = frozenset([int, float, np.int64, np.float64])
@@ -54,7 +55,7 @@ class _Bag:
 
     def __init__(self, state: ModelState) -> None:
         self.matrix, self.schema = state.matrix, state.schema
-        self.table: Any = self.matrix.tables[0]
+        self.table = cast(ArrayTable, self.matrix.tables[0])
         self.indexes = {each.name: index for index, each in enumerate(self.table.attributes)}
         self.totals: Floats = self.table.statistics.total.T.copy()
         self.sizes = self.totals.sum(axis=0)
@@ -97,7 +98,7 @@ class _StateWithBag(ModelState):
     bag: _Bag | None = None
 
     @property
-    def schema(self) -> Schema:  # type: ignore[override]
+    def schema(self) -> Schema:
         self._put_back()
         schema: Schema = vars(self)["schema"]
         return schema
