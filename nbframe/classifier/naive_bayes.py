@@ -19,7 +19,6 @@ from nbframe.classifier.features import (
     display,
     explanation,
     merging,
-    new_attributes,
     overrides,
     predicting,
     ranking,
@@ -124,14 +123,10 @@ class NaiveBayes:
         New labels and classes are added. A table or a list with a bad row changes nothing, and a
         stream stops at it.
         """
-        if type(data) is not dict or "attributes" in data:  # That may be liac-arff's document.
+        if type(data) is dict and "attributes" not in data:  # liac-arff's document is a dict too.
+            updating.learn_row(self, data, weight)
+        else:
             updating.learn(self, data, weight)
-            return self
-        with (state := self._state).lock:
-            if self.options.new_attributes == "error":
-                state.learn_row(data, weight)
-            else:
-                new_attributes.learn_row(state, data, weight)
         return self
 
     def test_then_train(self, data: Rows, stream_position: int | None = None) -> Floats:

@@ -13,6 +13,7 @@ import nbframe as nb
 from nbframe import weka
 from nbframe.classifier.encoding.inputs import table_for
 from nbframe.classifier.features.unknown_labels import reporting_unknown_labels
+from tests.paths import ROOT
 
 BARE = nb.Header("events", [nb.Attribute("k", "nominal")])
 
@@ -234,12 +235,14 @@ def test_a_built_model_checks_rows_against_its_own_attributes(new_attributes):
 SENTENCES = [{"a": f"this is message {n}", "k": "pq"[n % 2]} for n in range(40)]
 
 
-def test_sentences_learned_as_labels_one_by_one_are_pointed_to_string():
+@pytest.mark.parametrize("way", ["rows", "list", "test_then_train"])
+def test_sentences_learned_as_labels_are_pointed_to_string(way):
     model = nb.NaiveBayes().build_classifier(nb.Header.from_example({"a": "Thanks!", "k": "p"}))
 
     with pytest.warns(nb.DataWarning, match=r"string=\['a'\]") as caught:
-        for row in SENTENCES:
-            model.update_classifier(row)
+        learn = model.test_then_train if way == "test_then_train" else model.update_classifier
+        for part in SENTENCES if way == "rows" else [SENTENCES[:24], SENTENCES[24:]]:
+            learn(part)
     assert len(caught) == 1
 
 
@@ -278,3 +281,10 @@ def test_wekas_classifier_takes_any_container_and_class():
     assert weka.NaiveBayes().build_classifier(rows, "k").classify_instance({"x": 4}) == "q"
     with pytest.raises(nb.DataError, match="is string, which Weka's NaiveBayes refuses"):
         weka.NaiveBayes().build_classifier(SENTENCES)
+
+
+def test_the_manual_names_every_public_member():
+    page = (ROOT / "docs/model.md").read_text(encoding="utf-8")
+    members = [name for name in dir(nb.NaiveBayes()) if name[0] != "_" and name.islower()]
+
+    assert [name for name in members if f"`{name}" not in page] == []

@@ -7,6 +7,7 @@ from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose
 
 import nbframe as nb
+from nbframe.formats import save_data
 from nbframe.integrations.dask import predict, predict_proba, train
 
 
@@ -112,3 +113,16 @@ def test_other_data_is_refused(frame):
         train(nb.NaiveBayes(), frame)
     with pytest.raises(nb.DataError, match="empty"):
         train(nb.NaiveBayes(), [])
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "parquet"])
+def test_json_lines_and_parquet_files(suffix, tmp_path):
+    rows = [{"x": float(n % 5 + n % 2), "c": "uvw"[n % 3], "k": "pq"[n % 2]} for n in range(30)]
+    table, paths = nb.Instances.from_rows(rows), [tmp_path / f"{n}.{suffix}" for n in range(2)]
+    save_data(table[:12], paths[0])
+    save_data(table[12:], paths[1])
+
+    model = train(nb.NaiveBayes(), paths)
+
+    expected = nb.NaiveBayes().build_classifier(table).distributions_for_instances(table)
+    assert predict_proba(model, paths).compute().to_numpy() == pytest.approx(expected)

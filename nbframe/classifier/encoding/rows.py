@@ -17,12 +17,9 @@ from nbframe.data import Instance
 from nbframe.data.columns import flatten
 from nbframe.data.conversion import convert_value
 from nbframe.data.label_index import declared
-from nbframe.data.values import is_prose
-from nbframe.errors import DataError, listed, shown, suggestion, warn
+from nbframe.errors import DataError, listed, shown, suggestion
 from nbframe.estimators.support import LARGEST, outside
 from nbframe.estimators.tables.table import Table
-
-_SENTENCES_SEEN = 30
 
 
 class PackedRow(NamedTuple):
@@ -141,7 +138,6 @@ class RowEncoder:
         for name, _, _ in (new := new if is_learned else []):
             floats[self.slots.get(name, -2)] = len(self.schema.labels[name])
             floats[-1] = weight
-            self._warn_of_sentences(name)
         for table, span in self._restricted if is_learned else ():
             values = np.frombuffer(floats)[span]
             for at in np.flatnonzero(outside(table.estimator.support, values))[:1].tolist():
@@ -152,15 +148,6 @@ class RowEncoder:
         ]
         self.last_new_labels = new
         return PackedRow(floats.tobytes(), texts, new)
-
-    def _warn_of_sentences(self, name: str) -> None:
-        labels = self.schema.labels[name]
-        if len(labels) == _SENTENCES_SEEN and name != self._class_name and is_prose(labels, 1):
-            warn(
-                f"attribute {shown(name)} is nominal, but its labels look like sentences, and a "
-                f"new one gives no evidence. To use its words, pass string=[{name!r}] to "
-                "Header.from_example, or set new_attributes='add'."
-            )
 
     def _with_known_names(self, row: Mapping[str, Any]) -> Mapping[str, Any]:
         if isinstance(row, Instance):  # It follows its table's rules, not a mapping's.

@@ -1,9 +1,11 @@
 """An attribute that began with a short value, such as "Thanks!", becomes text if sentences follow.
 
-Its labels are judged as their number passes a few fixed sizes, so chunking has no effect.
+Its labels are judged as their number passes a few fixed sizes, so chunking has no effect. Only a
+model with `new_attributes="add"` may change its attributes; any other gives a warning.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -14,12 +16,14 @@ from nbframe.classifier.state import ModelState
 from nbframe.data import Attribute, Instances
 from nbframe.data.label_index import labels_of
 from nbframe.data.values import is_prose
+from nbframe.errors import shown, warn
 from nbframe.estimators.statistics.base import Pairing
 from nbframe.estimators.statistics.label_counts import LabelCounts
 from nbframe.estimators.tables.array_table import ArrayTable
 from nbframe.interrupts import uninterrupted
 
 _SIZES = (6, 24, 96)
+_WARNING_SIZE = 24
 
 
 def are_sentences(labels: Sequence[str]) -> bool:
@@ -33,6 +37,24 @@ def review(state: ModelState, names: Iterable[str]) -> None:
         labels = state.schema.labels.get(name, ())
         if len(labels) in _SIZES and _is_guessed(state, name) and are_sentences(list(labels)):
             _turn_into_text(state, name)
+
+
+def label_counts(state: ModelState) -> dict[str, int]:
+    """Return how many labels each nominal attribute has, for `warn_of_sentences`."""
+    return {name: len(labels) for name, labels in state.schema.labels.items()}
+
+
+def warn_of_sentences(state: ModelState, before: Mapping[str, int]) -> None:
+    """Warn of attributes whose labels have just proved to be sentences, given their old counts."""
+    for name, count in before.items():
+        labels = state.schema.labels.get(name, ())
+        is_due = count < _WARNING_SIZE <= len(labels) and _is_guessed(state, name)
+        if is_due and are_sentences(list(islice(labels, _WARNING_SIZE))):
+            warn(
+                f"attribute {shown(name)} is nominal, but its labels look like sentences, and a "
+                f"new one gives no evidence. To use its words, start with string=[{name!r}], or "
+                "--string."
+            )
 
 
 def _is_guessed(state: ModelState, name: str) -> bool:
