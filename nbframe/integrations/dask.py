@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import attrs
+import numpy as np
 
 from nbframe.classifier.encoding.inputs import is_row, table_for
 from nbframe.classifier.encoding.kinds import named_kinds
@@ -149,7 +150,8 @@ def _merged(first: NaiveBayes, *others: NaiveBayes) -> NaiveBayes:
 def _with_sorted_classes(header: Header, frame: Any) -> Header:
     """Order the classes as one process would, whichever partition met them first."""
     position = header.class_index or 0
-    kind, target = frame.dtypes.iloc[position], header.attributes[position]
+    target = header.attributes[position]
+    kind = frame.dtypes.rename(str).get(target.name, np.dtype(object))  # It may be in a struct.
     if isinstance(kind, pd.CategoricalDtype):
         return header
     labels = sorted(target.labels, key=Decimal if kind.kind in "iuf" else str)

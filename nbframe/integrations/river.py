@@ -119,6 +119,8 @@ class NaiveBayesClassifier(Adapter, base.Classifier):
         answer = word_bag.distribution(state.model, row) if state.takes_bags else None
         if answer is None:
             answer = state.model.distribution_for_instance(row)
+        if len(answer) != len(state.classes):  # The model has been updated directly.
+            state.note_classes()
         return dict(zip(state.classes, answer.tolist()))  # noqa: B905
 
     def learn_many(self, X: Any, y: Any, w: Any = 1.0) -> None:
@@ -136,7 +138,8 @@ class NaiveBayesClassifier(Adapter, base.Classifier):
 
     def predict_proba_many(self, X: Any) -> Any:
         """Return a data frame of probabilities, with a column for each label."""
-        columns = dict(zip(self._state.classes, self._distributions(X).T, strict=True))
+        probabilities = self._distributions(X)
+        columns = dict(zip(self._state.classes, probabilities.T, strict=True))
         if hasattr(X, "iloc"):
             import pandas as pd
 
@@ -147,10 +150,10 @@ class NaiveBayesClassifier(Adapter, base.Classifier):
 
     def predict_many(self, X: Any) -> Any:
         """Return a series of the labels that `predict_one` would give."""
+        probabilities, best = self._distributions(X), np.zeros(len(X), np.intp)
         labels = np.fromiter(self._state.classes or [None], object)
-        best = np.zeros(len(X), np.intp)
         if self._state.classes:
-            best = decisions(self._distributions(X), self.model.costs, self.model.classes)
+            best = decisions(probabilities, self.model.costs, self.model.classes)
         if hasattr(X, "iloc"):
             import pandas as pd
 
@@ -162,6 +165,7 @@ class NaiveBayesClassifier(Adapter, base.Classifier):
 
     def _distributions(self, X: Any) -> Floats:
         state = self._state
+        state.note_classes()
         names = [state.text_of(name) or f"<{j}>" for j, name in enumerate(column_names(X))]
         return state.model.distributions_for_instances(_table(state.model, X, names))
 

@@ -150,6 +150,8 @@ class NaiveBayesClassifier(Adapter, ClassifierMixin, BaseEstimator):  # type: ig
             matrix = frame_matrix(X)
         elif hasattr(type(X), "collect") or hasattr(type(X), "map_partitions"):
             raise refusal(X, "an array or a data frame")
+        elif isinstance(X, list) and X and isinstance(X[0], dict):
+            raise DataError("X is an array or a data frame. For dicts, pass pandas.DataFrame(X).")
         else:
             if np.ma.isMaskedArray(X):
                 X = np.where(X.mask, np.nan if X.dtype.kind in "iuf" else np.array(None), X.data)

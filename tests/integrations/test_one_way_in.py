@@ -300,3 +300,26 @@ def test_ignore_may_name_a_feature_that_comes_late():
     river.learn_one({"x": 2.0, "id": [7], "z": 1}, "q")
 
     assert river.model.header.names == ("<y>", "x", "z")
+
+
+def test_river_sees_a_class_that_its_model_learned_directly():
+    river = River()
+    river.learn_one({"a": 1.0}, 0)
+    river.model.update_classifier({"a": 9.0, "<y>": "other"})
+
+    assert river.predict_one({"a": 9.0}) == "other"
+
+
+def test_scikit_learns_adapter_names_the_cure_for_dicts():
+    with pytest.raises(nb.DataError, match="For dicts, pass pandas"):
+        Sklearn().fit([{"a": 1}, {"a": 2}], [0, 1])
+
+
+def test_dask_reads_nested_columns():
+    rows = [{"z": {"u": n, "v": n % 3}, "k": 10 - n % 2} for n in range(8)]
+    frame = pa.Table.from_pylist(rows).to_pandas(types_mapper=pd.ArrowDtype)
+
+    with dask.config.set(scheduler="sync"):
+        model = on_dask.train(nb.NaiveBayes(), dd.from_pandas(frame, 2))
+
+    assert model.header == nb.NaiveBayes().build_classifier(rows).header
