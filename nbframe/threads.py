@@ -14,7 +14,7 @@ from nbframe.arrays import row_blocks
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
-TILES_IN_A_RUN = 16
+TILES_IN_A_RUN = 8
 
 
 def for_each_tile(work: Callable[[Part], Result], tiles: Sequence[Part]) -> list[Result]:

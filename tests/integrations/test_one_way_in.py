@@ -322,4 +322,4 @@ def test_dask_reads_nested_columns():
     with dask.config.set(scheduler="sync"):
         model = on_dask.train(nb.NaiveBayes(), dd.from_pandas(frame, 2))
 
-    assert model.header == nb.NaiveBayes().build_classifier(rows).header
+    assert model.header == nb.NaiveBayes().build_classifier(frame).header

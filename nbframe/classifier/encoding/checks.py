@@ -103,7 +103,7 @@ def _dense_faults(
         row, attribute = np.argwhere(refused.T)[0].tolist()
         return rows.start + row, attribute, values[attribute, row]
 
-    blocks = row_blocks(len(columns.matrix), TILE // len(table.attributes))
+    blocks = row_blocks(len(columns.matrix), 2 * TILE // len(table.attributes))
     return islice(filter(None, for_each_tile(first_fault, blocks)), 1)
 
 

@@ -21,7 +21,7 @@ def batch_scores(matrix: Matrix, rows: EncodedRows) -> Floats:
     weights, floor = matrix.class_table.class_weights, matrix.floor
     present, prior = scoring.classes_with_rows(weights), scoring.log_prior(matrix, weights)
     scores = np.empty((len(weights), len(rows)))
-    blocks = row_blocks(len(rows), TILE // len(weights))
+    blocks = row_blocks(len(rows), 2 * TILE // len(weights))
 
     def start(block: slice) -> None:
         scores[:, block] = prior[:, None]
@@ -55,6 +55,6 @@ def batch_scores(matrix: Matrix, rows: EncodedRows) -> Floats:
 
 def normalised_rows(scores: Floats, log: bool) -> Floats:
     """Turn scores into probabilities or their logarithms, in place. Return rows by classes."""
-    blocks = row_blocks(scores.shape[1], TILE // len(scores))
+    blocks = row_blocks(scores.shape[1], 2 * TILE // len(scores))
     for_each_tile(lambda block: scoring.normalised(scores[:, block], log), blocks)
     return scores.T

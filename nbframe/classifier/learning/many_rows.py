@@ -83,5 +83,5 @@ def tiles(table: Table, rows: int) -> Tiles:
         blocks = row_blocks(rows, 256 * TILE // max(classes, 1))
         return [(span, block) for block in blocks for span in spans]
     # Each tile also costs a pass over all cells, so it must have more rows than there are classes.
-    size = max(TILE // max(attributes, classes, 1), min(4 * classes, 32 * TILE // attributes))
+    size = max(2 * TILE // max(attributes, classes, 1), min(4 * classes, 32 * TILE // attributes))
     return [(ALL, block) for block in row_blocks(rows, size)]
