@@ -82,7 +82,7 @@ def cross_validate(
     if not isinstance(repeats, int | Integral) or repeats < 1:
         raise DataError(f"repeats must be a whole number, 1 or more, not {shown(repeats)}.")
     # Checked whole and once, so that an error names the first bad row by its own index.
-    model.check_rows(data)
+    model.unbuilt().check_rows(data)
     target = data.header.attributes[data.header.class_index or 0]
     if folds > len(data):
         raise DataError(f"there are more folds ({folds}) than rows ({len(data)}). Use fewer folds.")

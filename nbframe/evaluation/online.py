@@ -106,7 +106,7 @@ class Prequential:
         parts = [Predicted(np.zeros(0, np.intp), np.zeros(0))]
         with model.lock:
             if self._late or len(chunk) > size:
-                model._state.encode(chunk, 1.0)
+                model.check_rows(chunk)
             for rows in row_blocks(len(chunk), size):
                 part = chunk if len(chunk) <= size else chunk[rows]
                 reached = None if position is None else position - len(chunk) + rows.stop
