@@ -13,8 +13,7 @@ import numpy as np
 
 from nbframe.arrays import ALL, TILE, Floats, Indexes, everywhere, once_each, row_blocks
 
-_NODES_PER_BANDWIDTH = 8
-_STEP = 1 / _NODES_PER_BANDWIDTH
+_STEP = 1 / 8  # From node to node, in bandwidths.
 _RUN = np.arange(4)
 # Times the powers of a value's place between two nodes, these weigh four nodes into a cubic.
 _CUBIC = np.array([[0, -2, 3, -1], [6, -3, -6, 3], [0, 6, 3, -3], [0, -1, 0, 1]]) / 6
@@ -71,48 +70,56 @@ def log_sums(kernels: Kernels, x: Floats) -> Floats:
     if x.shape[1] > 16 and x.shape[1] * (size + classes) > 2048:
         sums = [_of_column(kernels.of(slice(at, at + 1)), own) for at, own in enumerate(x)]
         return sums[0][:, None] if attributes == 1 else np.stack(sums, axis=1)
-    first, weights = _on_lattice(kernels, x)  # With few values, each has four nodes of its own.
-    return _interpolated(_at_nodes(kernels, first), weights)
+    first, fraction = _on_lattice(kernels, x)  # With few values, each has four nodes of its own.
+    return _interpolated(_at_nodes(kernels, first), fraction)
 
 
 def _of_column(kernels: Kernels, values: Floats) -> Floats:
     """Score many values of one attribute: classes by values."""
     if len(values) > 4096 and len(np.unique(values[:1024])) > 1000:  # Hardly any value repeats.
-        blocks = row_blocks(len(values), 16 * TILE // len(kernels.counts))
-        return np.hstack([_sharing_nodes(kernels, values[rows]) for rows in blocks])
+        return _sharing_nodes(kernels, values)
     return once_each(partial(_sharing_nodes, kernels), values)
 
 
 def _sharing_nodes(kernels: Kernels, values: Floats) -> Floats:
     """Compute only the runs of four nodes that are in use, each once."""
-    first, weights = _on_lattice(kernels, values[None])
+    (first,), (fraction,) = _on_lattice(kernels, values[None])
     lowest, highest = first.min(), first.max() + 3
     if highest - lowest < 16 * len(values) and max(-lowest, highest) < 2**52:
-        at = (first - lowest).astype(np.intp) + _RUN[:, None]
-        used = np.bincount(at[::3].ravel() >> 2) > 0
+        at = (first - lowest).astype(np.intp)
+        used = np.zeros(int(highest - lowest) // 4 + 1, bool)
+        used[at >> 2] = used[(at + 3) >> 2] = True
         if not everywhere(used):
-            at -= 4 * (~used).cumsum().take(at >> 2)
+            at -= (4 * (~used).cumsum()).take(at >> 2)
         starts = lowest + 4 * np.flatnonzero(used)
     else:
-        starts, at = np.unique(first[0], return_inverse=True)
-        at = 4 * at + _RUN[:, None]
+        starts, at = np.unique(first, return_inverse=True)
+        at *= 4
     logs = _at_nodes(kernels, starts[None])[:, :, 0].swapaxes(1, 2).reshape(-1, 4 * len(starts))
-    return _interpolated(logs.take(at, axis=1), weights[:, 0])
+    answers = np.empty((len(logs) - 1, len(values)))
+    for rows in row_blocks(len(values), TILE // 2 // len(logs)):
+        nodes = logs.take(at[rows] + _RUN[:, None], axis=1, mode="wrap")
+        answers[:, rows] = _interpolated(nodes, fraction[rows])
+    return answers
 
 
 def _on_lattice(kernels: Kernels, x: Floats) -> tuple[Floats, Floats]:
-    """Return the first of each value's four nodes, and the weights of all four."""
-    places = (x - kernels.origin[:, None]) / kernels.bandwidth[:, None]
-    places = np.minimum(np.maximum(places, -1e140), 1e140) * _NODES_PER_BANDWIDTH
+    """Return the first of each value's four nodes, and its place between the middle two."""
+    places = x - kernels.origin[:, None]
+    places /= kernels.bandwidth[:, None] * _STEP
+    places.clip(-8e140, 8e140, out=places)
     below = np.floor(places)
-    fraction = (places - below).ravel()
-    square = fraction * fraction
-    weights = _CUBIC @ np.array([np.ones(len(square)), fraction, square, square * fraction])
-    return below - 1, weights.reshape(4, *x.shape)
+    places -= below
+    below -= 1
+    return below, places
 
 
-def _interpolated(logs: Floats, weights: Floats) -> Floats:
-    answers = np.einsum("ci...,i...->c...", logs, weights)
+def _interpolated(logs: Floats, fraction: Floats) -> Floats:
+    powers = np.ones((4, fraction.size))
+    powers[1] = fraction.ravel()
+    np.square(powers[1], out=powers[2])
+    np.multiply(powers[1], powers[2], out=powers[3])
+    answers = np.einsum("ci...,i...->c...", logs, _CUBIC.dot(powers).reshape(4, *fraction.shape))
     densities: Floats = answers[:-1] + answers[-1]
     return densities
 
