@@ -76,27 +76,28 @@ class ModelState(Owner):
 
     # Single rows
 
-    def learn_row(self, row: dict[str, Any], weight: float) -> None:
-        """Check one row, and learn it or let it wait."""
+    def learn_row(self, row: dict[str, Any], weight: float) -> Sequence[NewLabel]:
+        """Check one row, and learn it or let it wait. Return the labels that it has added."""
         encoder = self._encoder or self.encoder
         floats, texts = encoder.pack(row, weight), ()
         if floats is None:
             floats, texts, new = encoder.encode(row, weight)  # type: ignore[assignment]
             class_index, weight = np.frombuffer(floats)[-2:].tolist()
             if class_index < 0 or not weight:
-                return
+                return ()
             if texts and not word_limit.has_room([self._memory.matrix], texts):
                 word_limit.check_room(self.matrix, encoder.stack([floats], [texts]))
             if new:
                 self._learn_now([floats], texts, new)
-                return
+                return new
         if not self._most_waiting:
             self._learn_now([floats], texts)
-            return
+            return ()
         self._waiting.append(floats)
         waiting = len(self._waiting)
         if waiting >= self._most_waiting or (self.expiry and waiting >= self.expiry.rows_left):
             self.learn_waiting()
+        return ()
 
     def learn_waiting(self) -> None:
         if self._waiting:
@@ -120,16 +121,13 @@ class ModelState(Owner):
 
     # Many rows
 
-    def learn_rows(self, rows: Sequence[dict[str, Any]], weight: float) -> None:
-        """Check all rows, then learn them."""
-        weights = [weight * getattr(row, "weight", 1.0) for row in rows]
+    def check_rows(self, rows: Sequence[dict[str, Any]], weights: list[float]) -> None:
+        """Raise the error that learning these rows would raise."""
         new: dict[NewLabel, None] = {}
         for index, (row, own) in enumerate(zip(rows, weights, strict=True)):
             if self.encoder.pack(row, own) is None:
                 new |= dict.fromkeys(self.encoder.encode(row, own, f"row {index}").new_labels)
         self.check_labels(list(new))
-        for row, own in zip(rows, weights, strict=True):
-            self.learn_row(row, own)
 
     def encode(
         self, data: Instances, weight: float | None = None

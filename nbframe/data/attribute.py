@@ -40,7 +40,8 @@ class Attribute:
     way, and take no part in equality. `date_format` is a Java pattern, which also gives the order
     of day and month. `decimal_mark` is `"."`, `","` or `"mixed"`. `unit` is such as `$` or `mm`.
     `declared_count` is how many of the first labels were declared, if the others were only met in
-    the data. A model that forgets may drop those others.
+    the data. A model that forgets may drop those others. A nominal attribute is `provisional` if
+    that kind was guessed from only a few values. A model makes it text if sentences follow.
 
     >>> Attribute("outlook", "nominal", ["sunny", "rainy"]).labels
     ('sunny', 'rainy')
@@ -54,6 +55,7 @@ class Attribute:
     decimal_mark: str | None = attrs.field(default=None, eq=False, repr=False)
     unit: str | None = attrs.field(default=None, eq=False, repr=False)
     declared_count: int | None = attrs.field(default=None, eq=False, repr=False)
+    provisional: bool | None = attrs.field(default=None, eq=False, repr=False)
 
     def __attrs_post_init__(self) -> None:
         if not isinstance(self.name, str):
@@ -89,7 +91,7 @@ class Attribute:
             return cls(name, "nominal", filter(None, column.values))
         style = decide(column, MISSING_MARKS, typed=True, rows=None)
         if style.kind == "nominal":
-            return cls(name, "nominal", [read_label({}, value)], declared_count=0)
+            return cls(name, "nominal", [read_label({}, value)], declared_count=0, provisional=True)
         return cls(name, **style._asdict())
 
     @cached_property
@@ -114,7 +116,7 @@ class Attribute:
         """
         grown = object.__new__(Attribute)
         vars(grown).update(name=self.name, kind="nominal", declared_count=declared_count)
-        vars(grown).update(_label_source=(labels, len(labels)))
+        vars(grown).update(provisional=self.provisional, _label_source=(labels, len(labels)))
         return grown
 
     def decode(self, column: Array) -> list[Any]:

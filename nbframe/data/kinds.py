@@ -52,6 +52,11 @@ def decide(column: Column, missing: frozenset[str], typed: bool, rows: int | Non
     return proven_style(Style(kind, unit=_unit(counts) if kind == "numeric" else None), counts)
 
 
+def has_few_values(column: Column, missing: frozenset[str]) -> bool:
+    """Tell whether a column of labels is too short to show that it is not text."""
+    return isinstance(column, Cells) and not column.declared and tally(column, missing).total() < 20
+
+
 def proven_style(style: Style, texts: Collection[str]) -> Style:
     """Set the decimal mark or date order that these texts prove. What they leave open stays."""
     if style.kind == "date":

@@ -163,7 +163,9 @@ class TableReader:
             return known if known and known.kind == "nominal" else Attribute(name, "nominal")
         if not known:
             typed = self.container.delimiter is None
-            return Attribute(name, **kinds.decide(column, self.missing, typed, rows)._asdict())
+            style = kinds.decide(column, self.missing, typed, rows)
+            provisional = style.kind == "nominal" and kinds.has_few_values(column, self.missing)
+            return Attribute(name, **style._asdict(), provisional=provisional or None)
         if known.kind in ("numeric", "date") and isinstance(column, Cells):
             return with_style(known, kinds.tally(column, self.missing, rows))
         return known

@@ -2,6 +2,7 @@ import io
 import json
 import warnings
 
+import attrs
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -48,6 +49,9 @@ def test_new_attributes_do_not_depend_on_chunks(options, size, tmp_path):
         own[: len(answer)] = answer
         loop.update_classifier(row)
     table = nb.Instances.from_rows([row | {"id": 0} for row in rows], "k", nominal="msg")
+    # This is how a stream reads the column if it has seen only the first value.
+    guess = attrs.evolve(table.header.attribute("msg"), provisional=True)
+    table.header = table.header.replace({table.header.position("msg"): guess})
 
     for start in range(0, len(rows), size):
         part = slice(start, start + size)
@@ -236,14 +240,22 @@ SENTENCES = [{"a": f"this is message {n}", "k": "pq"[n % 2]} for n in range(40)]
 
 
 @pytest.mark.parametrize("way", ["rows", "list", "test_then_train"])
-def test_sentences_learned_as_labels_are_pointed_to_string(way):
-    model = nb.NaiveBayes().build_classifier(nb.Header.from_example({"a": "Thanks!", "k": "p"}))
+def test_a_short_first_value_does_not_make_sentences_labels(way):
+    first = {"a": "Thanks!", "k": "p"}
+    model = nb.NaiveBayes().build_classifier(nb.Header.from_example(first))
+    chosen = nb.NaiveBayes().build_classifier(nb.Header.from_example(first, nominal=["a"]))
 
-    with pytest.warns(nb.DataWarning, match=r"string=\['a'\]") as caught:
-        learn = model.test_then_train if way == "test_then_train" else model.update_classifier
+    for each in (model, chosen):
+        learn = each.test_then_train if way == "test_then_train" else each.update_classifier
         for part in SENTENCES if way == "rows" else [SENTENCES[:24], SENTENCES[24:]]:
             learn(part)
-    assert len(caught) == 1
+
+    expected = nb.NaiveBayes().build_classifier(SENTENCES)
+    assert model.header.attribute("a").kind == "string"
+    assert model.distributions_for_instances(SENTENCES) == pytest.approx(
+        expected.distributions_for_instances(SENTENCES)
+    )
+    assert chosen.header.attribute("a").kind == "nominal"
 
 
 def test_sentences_are_never_called_an_id():

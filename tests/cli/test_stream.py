@@ -175,3 +175,15 @@ def test_new_attributes_can_be_chosen():
     run("stream second.csv --model m.json --new-attributes add")
     run("stream third.jsonl --model m.json --new-attributes error")
     assert nb.load_model("m.json").header.names == ("x", "kind", "y")
+
+
+def test_a_short_first_text_on_a_pipe_does_not_make_it_labels(start):
+    process = start("stream", "-", "--model", "m.json", "--predictions")
+    process.stdin.write("note,kind\nThanks!,p\n")
+    process.stdin.flush()
+    process.stdout.readline(), process.stdout.readline()  # The first row has been answered.
+    process.communicate("".join(f"this is {'pq'[n % 2]} {n},{'pq'[n % 2]}\n" for n in range(30)))
+
+    model = nb.load_model("m.json")
+    assert model.header.attribute("note").kind == "string"
+    assert model.classify_instance({"note": "here is q"}) == "q"

@@ -62,8 +62,6 @@ class RowEncoder:
         self._labels = [schema.labels[name] for name in nominal]
         self._class_name, self._classes = schema.class_name, schema.classes
         self._pack = struct.Struct(f"{self.width}d").pack
-        #: The new labels of the last row that was not plain.
-        self.last_new_labels: list[NewLabel] = []
 
     def pack(self, row: dict[str, Any], weight: float, learning: bool = True) -> bytes | None:
         """Pack a row, if it is plain."""
@@ -146,7 +144,6 @@ class RowEncoder:
             convert_value(attributes[name], _as_given(row, row.get(name)))
             for name in self.text_names
         ]
-        self.last_new_labels = new
         return PackedRow(floats.tobytes(), texts, new)
 
     def _with_known_names(self, row: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -7,7 +7,7 @@ import numpy as np
 from nbframe.arrays import Floats, known_values
 from nbframe.classifier.encoding.kinds import retyped, retyped_header
 from nbframe.classifier.encoding.tables import in_terms_of
-from nbframe.classifier.features import new_attributes
+from nbframe.classifier.features import new_attributes, updating
 from nbframe.classifier.features.attribute_weights import learn_weights
 from nbframe.classifier.features.costs import require_known_classes
 from nbframe.classifier.learning.memory_choice import starting_header
@@ -90,10 +90,8 @@ def _from_stream(model: Any, stream: Stream) -> None:
         with state.lock:
             # The first file decides the attributes, even if some come late in it.
             has_grown = len(chunk.header.names) > width and len(stream.headers) == 1
-            if has_grown or model.options.new_attributes == "add":
-                new_attributes.learn_table(state, chunk, position=position)
-            else:
-                state.learn_table(chunk, position=position)
+            adds = has_grown or model.new_attributes == "add"
+            updating.learn_table(state, chunk, adds, position=position)
         if is_first:
             is_first = False
             model.warn_about(chunk)

@@ -1,29 +1,24 @@
 """An attribute that began with a short value, such as "Thanks!", becomes text if sentences follow.
 
-Its labels are judged as their number passes a few fixed sizes, so chunking has no effect. Only a
-model with `new_attributes="add"` may change its attributes; any other gives a warning.
+Its labels are judged as their number passes a few fixed sizes, so chunking has no effect.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
 
 import numpy as np
 
 from nbframe.classifier.encoding.tables import has_class
 from nbframe.classifier.matrix import Matrix
-from nbframe.classifier.schema import NewLabel
 from nbframe.classifier.state import ModelState
 from nbframe.data import Attribute, Instances
 from nbframe.data.label_index import labels_of
 from nbframe.data.values import is_prose
-from nbframe.errors import shown, warn
 from nbframe.estimators.statistics.base import Pairing
 from nbframe.estimators.statistics.label_counts import LabelCounts
 from nbframe.estimators.tables.array_table import ArrayTable
 from nbframe.interrupts import uninterrupted
 
 _SIZES = (6, 24, 96)
-_WARNING_SIZE = 24
 
 
 def are_sentences(labels: Sequence[str]) -> bool:
@@ -35,46 +30,31 @@ def review(state: ModelState, names: Iterable[str]) -> None:
     """Turn into text those of these attributes that have just proved to hold sentences."""
     for name in names:
         labels = state.schema.labels.get(name, ())
-        if len(labels) in _SIZES and _is_guessed(state, name) and are_sentences(list(labels)):
+        if len(labels) in _SIZES and may_change(state, name) and are_sentences(list(labels)):
             _turn_into_text(state, name)
 
 
-def label_counts(state: ModelState) -> dict[str, int]:
-    """Return how many labels each nominal attribute has, for `warn_of_sentences`."""
-    return {name: len(labels) for name, labels in state.schema.labels.items()}
-
-
-def warn_of_sentences(state: ModelState, before: Mapping[str, int]) -> None:
-    """Warn of attributes whose labels have just proved to be sentences, given their old counts."""
-    for name, count in before.items():
-        labels = state.schema.labels.get(name, ())
-        is_due = count < _WARNING_SIZE <= len(labels) and _is_guessed(state, name)
-        if is_due and are_sentences(list(islice(labels, _WARNING_SIZE))):
-            warn(
-                f"attribute {shown(name)} is nominal, but its labels look like sentences, and a "
-                f"new one gives no evidence. To use its words, start with string=[{name!r}], or "
-                "--string."
-            )
-
-
-def _is_guessed(state: ModelState, name: str) -> bool:
-    """Tell an attribute that is nominal only because its first values looked like labels."""
-    is_chosen = name == state.schema.class_name or name in state.options.estimators
-    return not is_chosen and not state.schema.declared_count(name)
+def may_change(state: ModelState, name: str) -> bool:
+    """Tell an attribute that is nominal only because its first few values looked like labels."""
+    schema = state.schema
+    is_chosen = name == schema.class_name or name in state.options.estimators
+    is_open = name in schema.labels and len(schema.labels[name]) <= _SIZES[-1]
+    return is_open and not is_chosen and bool(schema.attributes[name].provisional)
 
 
 def review_rows(
     state: ModelState,
     data: Instances,
     weight: float,
-    new_labels: Sequence[NewLabel],
     arrivals: Mapping[int, Sequence[Attribute]],
 ) -> dict[int, list[str]]:
     """Say after how many rows of a table to review which attributes."""
     firsts: dict[str, list[int]] = {}
-    for label in new_labels:
-        firsts.setdefault(label.name, []).append(label.row)
-    for name in [each.name for own in arrivals.values() for each in own if each.kind == "nominal"]:
+    if names := {name for name in state.schema.labels if may_change(state, name)}:
+        for label in state.encode(data, weight)[1]:
+            if label.name in names:
+                firsts.setdefault(label.name, []).append(label.row)
+    for name in [each.name for own in arrivals.values() for each in own if each.provisional]:
         codes = labels_of(data, data.header.positions[name])[1]
         rows = np.flatnonzero(has_class(state.schema, data, weight) & (codes == codes))
         firsts[name] = np.sort(rows[np.unique(codes[rows], return_index=True)[1]]).tolist()

@@ -9,12 +9,10 @@ from typing import Any
 import attrs
 import numpy as np
 
-from nbframe.arrays import Floats, known_values
+from nbframe.arrays import known_values
 from nbframe.classifier.encoding.checks import checked_number, checked_weight, unsupported
 from nbframe.classifier.encoding.kinds import FLAG_LABELS, retyped_attribute
 from nbframe.classifier.encoding.tables import has_class
-from nbframe.classifier.features import late_text
-from nbframe.classifier.features.batch_scoring import batch_scores
 from nbframe.classifier.options import Options
 from nbframe.classifier.schema import NewLabel, Schema
 from nbframe.classifier.state import ModelState
@@ -37,32 +35,24 @@ def known_part(state: ModelState, row: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in flatten(row).items() if name in known}
 
 
-def learn_row(state: ModelState, row: dict[str, Any], weight: float) -> None:
-    """Add a row's new attributes, and learn it."""
-    encoder = state.encoder
-    if type(row) is not dict or not row.keys() <= encoder.allowed:
-        new: dict[str, Attribute] = {}
-        state.check_labels(_check_row(state, row, weight, new, ""))
-        if new:
-            state.add_attributes(list(new.values()))
-        row, encoder = known_part(state, row), state.encoder
-    state.learn_row(row, weight)
-    if encoder.last_new_labels:
-        new_labels, encoder.last_new_labels = encoder.last_new_labels, []
-        late_text.review(state, [label.name for label in new_labels])
+def admit(state: ModelState, row: dict[str, Any], weight: float) -> dict[str, Any]:
+    """Add a row's new attributes, and return the part of the row that can now be learned."""
+    if type(row) is dict and row.keys() <= state.encoder.allowed:
+        return row
+    new: dict[str, Attribute] = {}
+    state.check_labels(_check_row(state, row, weight, new, ""))
+    if new:
+        state.add_attributes(list(new.values()))
+    return known_part(state, row)
 
 
-def learn_rows(state: ModelState, rows: Sequence[dict[str, Any]], weight: float) -> None:
-    """Check all rows, then learn them one by one."""
-    weights = [weight * getattr(row, "weight", 1.0) for row in rows]
+def check_rows(state: ModelState, rows: Sequence[dict[str, Any]], weights: list[float]) -> None:
+    """Raise the error that learning these rows would raise."""
     new: dict[str, Attribute] = {}
     labels: dict[NewLabel, None] = {}
     for index, (row, own) in enumerate(zip(rows, weights, strict=True)):
         labels |= dict.fromkeys(_check_row(state, row, own, new, f"row {index}"))
     state.check_labels(list(labels))
-    state.encoder.last_new_labels = []
-    for row, own in zip(rows, weights, strict=True):
-        learn_row(state, row, own)
 
 
 def _check_row(
@@ -143,46 +133,10 @@ def completed(options: Options, schema: Schema, data: Instances) -> Instances:
 def check_table(state: ModelState, data: Instances) -> None:
     """Raise the error that learning this table would raise."""
     state.encode(completed(state.options, state.schema, data), 1.0)
-    _arrivals(state, data, 1.0)
+    arrivals_in(state, data, 1.0)
 
 
-def learn_table(
-    state: ModelState,
-    data: Instances,
-    weight: float = 1.0,
-    position: int | None = None,
-    predict: bool = False,
-) -> Floats:
-    """Do as `ModelState.learn_table`, and change attributes where a loop over the rows would."""
-    options, rows = state.options, len(data)
-    data = completed(options, state.schema, data)
-    new_labels = state.encode(data, weight)[1]
-    arrivals = _arrivals(state, data, weight)
-    reviews = late_text.review_rows(state, data, weight, new_labels, arrivals)
-    if not predict and not state.memory.predicts_to_learn:  # Then an early start changes nothing.
-        arrivals = {0: [each for row in sorted(arrivals) for each in arrivals[row]]}
-    starts, parts = sorted({0, *arrivals, *reviews} - {rows} or {0}), []
-    for start, stop in zip(starts, [*starts[1:], rows], strict=True):
-        part, before = data if stop - start == rows else data[start:stop], None
-        if new := arrivals.get(start):
-            if predict and state.schema.classes:
-                before = state.memory.scores(batch_scores, state.encode(part[:1])[0])[:, 0]
-            state.add_attributes(new)
-        reached = None if position is None else position - rows + stop
-        parts.append(state.learn_table(part, weight, reached, predict))
-        if before is not None:
-            parts[-1][: len(before), 0] = before
-        late_text.review(state, reviews.get(stop, ()))
-    classes = len(parts[-1])
-    return np.hstack(
-        [
-            np.pad(part, [(0, classes - len(part)), (0, 0)], constant_values=-np.inf)
-            for part in parts
-        ]
-    )
-
-
-def _arrivals(state: ModelState, data: Instances, weight: float) -> dict[int, list[Attribute]]:
+def arrivals_in(state: ModelState, data: Instances, weight: float) -> dict[int, list[Attribute]]:
     """Check a table's new attributes, and group them by the first row that teaches each a value."""
     schema, arrivals = state.schema, dict[int, list[Attribute]]()
     names = [n for n in data.header.names if n not in schema.attributes and n not in schema.ignore]

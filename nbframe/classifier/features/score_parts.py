@@ -51,7 +51,8 @@ def runners_up(scores: Floats, chosen: Indexes, has_rows: Mask | None) -> Indexe
     order = np.argsort(-scores, axis=0, kind="stable")
     if has_rows is not None:
         order = np.take_along_axis(order, np.argsort(~has_rows[order], axis=0, kind="stable"), 0)
-    return np.where(order[0] == chosen, order[:2][-1], order[0])
+    rivals: Indexes = np.where(order[0] == chosen, order[:2][-1], order[0])
+    return rivals
 
 
 def _weighted_terms(
