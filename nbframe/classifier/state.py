@@ -23,6 +23,7 @@ from nbframe.data import Attribute, Header, Instances
 from nbframe.errors import DataError, shown
 from nbframe.estimators.base import Estimator, has_method
 from nbframe.estimators.tables.array_table import ArrayTable
+from nbframe.estimators.tables.histogram_table import HistogramTable
 from nbframe.estimators.tables.table import Owner
 from nbframe.interrupts import uninterrupted
 
@@ -254,6 +255,9 @@ class ModelState(Owner):
             isinstance(table, ArrayTable) and table.attributes[0].kind != "string"
             for table in self.matrix.tables
         )
+        if self.options.half_life is not None:
+            # Under forgetting, a histogram's bins depend on how its rows were batched.
+            can_wait &= not any(isinstance(table, HistogramTable) for table in self.matrix.tables)
         self._most_waiting = _WAITING_VALUES // (offset + len(added.names) + 1) if can_wait else 0
 
     def _check_size(self, more_classes: int, more_height: int) -> None:

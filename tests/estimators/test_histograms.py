@@ -142,7 +142,7 @@ def test_saving_and_resuming_changes_nothing(small_limit, half_life, tmp_path):
 
 
 @pytest.mark.parametrize("numeric", ["kernel", "mdl"])
-@pytest.mark.parametrize("half_life", [None, 200])
+@pytest.mark.parametrize("half_life", [None, 2, 5, 200])
 def test_asking_for_predictions_changes_nothing(small_limit, numeric, half_life):
     data = stream(4, 300)
     asked, unasked, whole = (
@@ -155,7 +155,8 @@ def test_asking_for_predictions_changes_nothing(small_limit, numeric, half_life)
     whole.update_classifier(data)
 
     assert_same_histograms(asked, unasked)
-    assert_same_histograms(asked, whole)
+    if half_life in (None, 200):  # No bin fades away, so a table gives the same bins too.
+        assert_same_histograms(asked, whole)
 
 
 def test_the_histograms_of_a_version_1_model_open_with_the_same_counts():

@@ -18,7 +18,7 @@ from nbframe.data.columns import flatten
 from nbframe.data.conversion import convert_value
 from nbframe.data.label_index import declared
 from nbframe.errors import DataError, listed, shown, suggestion
-from nbframe.estimators.support import LARGEST, outside
+from nbframe.estimators.support import LARGEST, any_outside, outside
 from nbframe.estimators.tables.table import Table
 
 
@@ -74,7 +74,7 @@ class RowEncoder:
                 floats += tuple(map(getitem, self._labels, self._values(row)))
             if learning:
                 floats += (self._classes[row[self._class_name]], weight)
-                if weight <= 0 or self._restricted:
+                if weight <= 0:
                     return None
             else:
                 floats += (0.0, 0.0)
@@ -86,7 +86,11 @@ class RowEncoder:
         spare = len(row) != self._in_use + (learning or self._class_name in row)
         if spare and type(row) is dict and not row.keys() <= self.allowed:
             return None
-        return self._pack(*floats)
+        packed = self._pack(*floats)
+        for table, span in self._restricted if learning else ():
+            if any_outside(table.estimator.support, np.frombuffer(packed)[span]):
+                return None
+        return packed
 
     def values(self, row: dict[str, Any]) -> list[Array]:
         """Check a row for prediction, and return each table's values."""
