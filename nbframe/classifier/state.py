@@ -38,7 +38,11 @@ class ModelState(Owner):
     """
 
     def __init__(
-        self, options: Options, header: Header, templates: Mapping[str, Estimator] | None = None
+        self,
+        options: Options,
+        header: Header,
+        templates: Mapping[str, Estimator] | None = None,
+        is_saved: bool = False,
     ) -> None:
         self.options, self.schema = options, Schema(header, options.ignore)
         self.lock = threading.RLock()
@@ -51,6 +55,8 @@ class ModelState(Owner):
         self._encoder: RowEncoder | None = None
         #: The matrix's height, counting a nominal attribute once for each label.
         self._height = 0
+        # A saved model always opens, even if its several matrices are past the limit together.
+        self._counted_matrices = 1 if is_saved else len(self._memory.matrices)
         self._check_size(len(self.schema.classes), 0)
         for matrix in self._memory.matrices:
             matrix.add_classes(list(self.schema.classes))
@@ -262,7 +268,8 @@ class ModelState(Owner):
 
     def _check_size(self, more_classes: int, more_height: int) -> None:
         classes = len(self._memory.matrix.classes) + more_classes
-        limits.check_size(self.schema.class_name, classes, self._height + more_height)
+        height = self._height + more_height
+        limits.check_size(self.schema.class_name, classes, height, self._counted_matrices)
 
     def set_attribute_weights(self, weights: Mapping[str, float], floor: float | None) -> None:
         """Set the attributes' weights, and the floor that goes with learned ones."""

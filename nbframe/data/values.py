@@ -176,7 +176,9 @@ def _count_words(text: str) -> int:
     # Unicode's line-breaking classes name the scripts that put no spaces between words.
     unspaced = len(regex.findall(r"(?=[\p{lb=ID}\p{lb=CJ}\p{lb=SA}])\p{L}", text))
     emoji = len(regex.findall(r"(?=\p{Extended_Pictographic})\X", text))
-    return max(spaced, (unspaced + 1) // 3 + emoji)
+    # Others end a word or a syllable with a mark of their own, as Amharic and Tibetan do.
+    marked = len(regex.findall(r"(?=\p{lb=BA})(?![\p{Common}\p{ASCII}])\p{Po}(?=\p{L})", text))
+    return max(spaced + marked, (unspaced + 1) // 3 + emoji)
 
 
 def to_milliseconds(moment: date | np.datetime64) -> float:

@@ -67,6 +67,8 @@ class ArrayEstimator(Estimator):
     statistics: ClassVar[type[Statistics]]
     #: Optional: a faster way to score many rows. See `tables/shortcuts.py`.
     shortcut: ClassVar[str | None] = None
+    #: Optional: True limits an attribute's log odds until it has ten values. See `few_rows.py`.
+    cautious: bool = False
 
     weight, mean, std, counts = Figure[float](), Figure[float](), Figure[float](), Figure[Any]()
 

@@ -24,6 +24,7 @@ class ExponentialEstimator(ArrayEstimator):
     support = "nonnegative"
     statistics = Sums
     shortcut = "line"
+    cautious = True
 
     def parameters(self, seen: Sums) -> tuple[Floats, Floats]:
         # An attribute of zeros alone has no scale, and must favour no class.

@@ -30,6 +30,7 @@ class NegativeBinomialEstimator(ArrayEstimator):
 
     support = "count"
     statistics = Moments
+    cautious = True
 
     def parameters(self, seen: Moments) -> tuple[Floats, Floats]:
         mean = np.maximum(smoothed_mean(seen.weight, seen.weight * seen.mean), 1e-9)

@@ -33,6 +33,11 @@ class NormalEstimator(ArrayEstimator):
     statistics = Moments
     shortcut = "parabola"  # Optional, and only right for this shape of `log_density`.
 
+    @property
+    def cautious(self) -> bool:  # type: ignore[override]
+        """Except in the textbook model, an attribute with few values is never sure."""
+        return self.shrinkage > 0
+
     def parameters(self, seen: Moments) -> tuple[Floats, Floats, Floats]:
         mean, variance = mean_and_variance(seen, self.shrinkage)
         curvature, peak = _MINUS_HALF / variance, _MINUS_HALF * np.log(_TWO_PI * variance)

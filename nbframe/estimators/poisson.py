@@ -24,6 +24,7 @@ class PoissonEstimator(ArrayEstimator):
     support = "count"
     statistics = Sums
     shortcut = "line"
+    cautious = True
 
     def parameters(self, seen: Sums) -> tuple[Floats, Floats]:
         rate = smoothed_mean(seen.weight, seen.total)

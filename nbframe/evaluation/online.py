@@ -8,7 +8,7 @@ import numpy as np
 
 from nbframe.arrays import Floats, Indexes, padded, row_blocks
 from nbframe.classifier.encoding.inputs import Rows, as_source, table_for
-from nbframe.classifier.features.costs import decisions
+from nbframe.classifier.features.costs import decisions, require_known_classes
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Header, Instances, Stream
 from nbframe.data.label_index import actual_classes
@@ -88,7 +88,7 @@ class Prequential:
         if self.is_new:
             model.options.check_names(header, complete=True)
             model.build_classifier(header)
-        self.model, self.rows = model, 0
+        self.model, self.rows, self._has_checked_costs = model, 0, False
         self._trained_classes = model.classes if model.class_distribution.weight else ()
         self._late = LateLabels(model, int(delay)) if delay else None
         self._figures, self._baselines = RunningFigures(window), Baselines(int(delay))
@@ -125,6 +125,7 @@ class Prequential:
     def result(self, weights: Floats | None = None) -> OnlineEvaluation:
         """Return the figures so far. With the rows' `weights`, it holds what was kept."""
         classes, count = self.model.classes, len(self.model.classes)
+        self._warn_about_costs()
         now, curve = self._figures.now_and_curve()
         figures: dict[str, Any] = {name: now[name] for name in now if name != "accuracy"}
         if self._kept is not None and weights is not None:
@@ -178,6 +179,15 @@ class Prequential:
             scored = slice(None) if counted.all() else counted
             outcomes = predicted[scored], baselines[:, scored], actual[scored], weights[scored]
             self._figures.add(probabilities[scored], *outcomes)
+
+    def _warn_about_costs(self) -> None:
+        """A class may come late, so only the end of a run shows that the costs misspell it."""
+        try:
+            if self.rows and not self._has_checked_costs:
+                self._has_checked_costs = True
+                require_known_classes(self.model.costs, self.model.classes)
+        except DataError as error:
+            warn(f"{error} That cost has had no effect.")
 
     def _warn_about(self, first_chunk: Instances) -> None:
         if self.is_new:

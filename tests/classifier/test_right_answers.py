@@ -218,3 +218,52 @@ def test_an_override_of_update_classifier_gets_single_rows_however_they_are_pass
         model = Doubling().build_classifier(HEADER).update_classifier(rows)
         assert_same(model, expected, data)
     assert model.stream_position == 50
+
+
+@pytest.mark.parametrize(
+    "numeric",
+    ["normal", "lognormal", "poisson", "negative_binomial", "exponential", "kernel", "mdl"],
+)
+@pytest.mark.parametrize(
+    ("ages", "query"), [((41, 42), 34), ((41, 25), 70), ((41000, 25000), 34000), ((1, 9), 5000)]
+)
+def test_two_values_are_never_sure_of_a_third(numeric, ages, query):
+    rows = [{"age": age, "k": label} for age, label in zip((*ages, query), "aba", strict=True)]
+    table = nb.Instances.from_rows(rows)
+    model = nb.NaiveBayes(numeric).build_classifier(table[:2])
+    in_a_stream = model.blank().test_then_train(table[[0, 1, 2, 2, 2, 2]])[2]
+
+    answer = model.distribution_for_instance(rows[2])
+    assert answer.min() > 0.006  # The log odds are at most 5.
+    assert model.distributions_for_instances(table)[2] == pytest.approx(answer)
+    assert in_a_stream == pytest.approx(answer)
+
+
+def test_the_limit_for_few_values_ends_at_ten_and_returns_as_they_fade():
+    rows = [{"age": 41 + i % 2 + i / 100, "k": "ab"[i % 2]} for i in range(14)]
+    model = nb.NaiveBayes(half_life=50).build_classifier(rows)
+
+    assert model.distribution_for_instance({"age": 34}, log=True)[1] < -100
+    model.update_classifier([{"k": "a"}, {"k": "b"}] * 100)
+    assert model.distribution_for_instance({"age": 34}, log=True)[1] > -5
+
+
+def test_the_cell_limit_counts_every_matrix_of_auto_but_a_saved_model_opens(monkeypatch, tmp_path):
+    data = nb.Instances.from_arrays(np.eye(6), list("aabbcc"))
+    nb.NaiveBayes(half_life="auto").build_classifier(data).save(tmp_path / "m.json")
+    monkeypatch.setattr("nbframe.classifier.limits.MOST_CELLS", 40)
+
+    assert nb.NaiveBayes(half_life=5).build_classifier(data).is_built
+    assert nb.load_model(tmp_path / "m.json").is_built
+    with pytest.raises(nb.DataError, match="10 cells in each of the 4 matrices"):
+        nb.NaiveBayes(half_life="auto").build_classifier(data)
+
+
+@pytest.mark.parametrize(
+    "words", [["བོད་", "ཡིག་", "སློབ་", "གྲྭ་", "དགའ་", "པོ་"], ["ሰላም፡", "ቤት፡", "ውሃ፡", "ልጅ፡", "ጥሩ፡", "ቀን፡"]]
+)
+def test_sentences_whose_words_end_in_a_mark_are_text(words):
+    random = np.random.default_rng(0)
+    rows = [{"a": "".join(random.choice(words, 6)), "k": "pq"[i % 2]} for i in range(40)]
+
+    assert nb.Instances.from_rows(rows).header.attribute("a").kind == "string"

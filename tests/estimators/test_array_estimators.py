@@ -1,6 +1,7 @@
 """Users' families on `ArrayEstimator`, and what cells show."""
 
 import json
+import math
 from pathlib import Path
 
 import numpy as np
@@ -188,7 +189,7 @@ def test_an_ill_formed_family_is_refused_at_build(members, message):
 
 
 def test_a_key_that_is_not_a_name_is_refused():
-    with pytest.raises(nb.DataError, match="estimators takes the names of attributes.*given 0"):
+    with pytest.raises(nb.DataError, match=r"estimators takes the names of attributes.*given 0"):
         nb.NaiveBayes(estimators={0: "kernel"})
 
 
@@ -213,3 +214,19 @@ def test_looking_at_an_estimator_leaves_it_unused():
     assert (estimator.weight, estimator.get_probability(1.0)) == (0, 1)
 
     assert nb.NaiveBayes(numeric=estimator).build_classifier(HEADER).is_built
+
+
+@pytest.mark.parametrize(
+    ("members", "cause"),
+    [
+        ({"transform": lambda self, x: math.log(x)}, "fail on arrays: TypeError"),
+        ({"log_density": lambda self, x, mean, spare: x}, "missing 1 required.*'spare'"),
+        ({"parameters": lambda self, seen: (seen.mean,)}, "no attribute 'mean'"),
+        ({"add_value": lambda self, value: None}, "must take a value and its weight"),
+    ],
+)
+def test_a_faulty_method_is_refused_at_the_build(members, cause):
+    faulty = type("Faulty", (Rayleigh,), members)
+
+    with pytest.raises(nb.EstimatorError, match=f"Faulty.*{cause}"):
+        model_of(faulty).build_classifier(HEADER)

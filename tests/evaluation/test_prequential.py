@@ -188,3 +188,10 @@ def test_classes_that_are_all_new_to_a_trained_model_get_a_warning():
 
     with pytest.warns(nb.DataWarning, match="knew none of these rows' classes, 'A', 'B'"):
         nb.prequential(model, numbers([1, 9], "AB"))
+
+
+def test_costs_for_a_class_that_never_came_are_pointed_out():
+    rows = [{"x": i % 3, "k": ["yes", "no"][i % 2]} for i in range(20)]
+
+    with pytest.warns(nb.DataWarning, match="costs names 'Yes'.*Did you mean 'yes'"):
+        nb.prequential(nb.NaiveBayes(costs={"Yes": 5}), rows)

@@ -110,7 +110,7 @@ def _restored(saved: dict[str, Any], base: type[Model]) -> Model:
             f"the model is a {shown(body['classifier'])}, which is not defined. "
             "Import its module first; on the command line, add --plugin MODULE."
         )
-    state = ModelState(Options(**body["options"]), body["header"], body["templates"])
+    state = ModelState(Options(**body["options"]), body["header"], body["templates"], is_saved=True)
     state.set_attribute_weights(body["attribute_weights"], body["floor"])
     state.stream_position, memory = body["stream_position"], state.memory
     for matrix, tables in zip(memory.matrices, body["matrices"], strict=True):

@@ -11,7 +11,7 @@ from nbframe.estimators.base import Estimator
 from nbframe.estimators.statistics.base import CellStatistics, ColumnStatistics, Pairing, Statistics
 from nbframe.estimators.statistics.batches import Batch, DenseBatch, filled
 from nbframe.estimators.statistics.label_counts import LabelCounts
-from nbframe.estimators.tables import failures, figures
+from nbframe.estimators.tables import failures, few_rows, figures
 from nbframe.estimators.tables.table import Table
 
 _MOST_QUEUED = 1024
@@ -31,6 +31,8 @@ class ArrayTable(Table):
         self.by_cell = isinstance(self._statistics, CellStatistics)
         self.works_by_column = isinstance(self._statistics, ColumnStatistics)
         self._queue: list[tuple[int, int, float, float]] = []
+        #: False once every attribute has enough values, for as long as it only learns more.
+        self.may_have_few_rows = self._is_cautious = self.by_cell and estimator.cautious
 
     @property
     def statistics(self) -> Any:
@@ -43,6 +45,11 @@ class ArrayTable(Table):
         """Return the statistics, to change."""
         self.cache = {}
         return self.statistics
+
+    def shrinking(self) -> Any:
+        """Return the statistics, for a change that may leave an attribute with few values."""
+        self.may_have_few_rows = self._is_cautious
+        return self.changing()
 
     # Learning
 
@@ -96,9 +103,20 @@ class ArrayTable(Table):
 
     def log_probabilities(self, attributes: Indexes, values: Array) -> Floats:
         logs = self._apply(self.estimator.log_density, attributes, values)
+        if self.may_have_few_rows and (margins := self.margins()) is not None:
+            own = margins if attributes is self.indexes else margins.take(attributes, axis=1)
+            logs = few_rows.limited(logs, own)
         return self.checked(logs, attributes, values)
 
+    def margins(self) -> Floats | None:
+        """Return `few_rows.margins_of` the cells, or None if there is no limit."""
+        if self.may_have_few_rows and few_rows.has_enough(self.statistics.weight):
+            self.may_have_few_rows = False
+        return few_rows.margins_of(self.statistics.weight) if self.may_have_few_rows else None
+
     def probabilities(self, attributes: Indexes, values: Array) -> Floats:
+        if self.margins() is not None:
+            return np.exp(self.log_probabilities(attributes, values))
         return self._apply(self.estimator.density, attributes, values)
 
     def checked(self, logs: Floats, attributes: Indexes, values: Array) -> Floats:
@@ -166,7 +184,7 @@ class ArrayTable(Table):
         templates: Sequence[Estimator] = (),
         classes: Sequence[str] = (),
     ) -> None:
-        statistics = self.changing()
+        statistics = self.shrinking()
         super().grow(attributes, templates, classes)
         statistics.resize(len(self.classes), self.label_counts)
 
@@ -177,14 +195,14 @@ class ArrayTable(Table):
             super().set_label_count(attribute, count)
 
     def merge(self, other: "ArrayTable", pairing: Pairing) -> None:
-        self.changing().merge(other.statistics, pairing)
+        self.shrinking().merge(other.statistics, pairing)
 
     def scale(self, factor: float, classes: slice = ALL, span: slice = ALL) -> None:
-        self.changing().scale(factor, classes, span)
+        self.shrinking().scale(factor, classes, span)
 
     def get_state(self) -> dict[str, Any]:
         state: dict[str, Any] = self.statistics.get_state()
         return state
 
     def set_state(self, state: dict[str, Any]) -> None:
-        self.changing().set_state(state)
+        self.shrinking().set_state(state)

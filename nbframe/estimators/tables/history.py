@@ -13,7 +13,7 @@ from nbframe.estimators.statistics.counts import TINY
 from nbframe.estimators.statistics.label_counts import LabelCounts, SeenLabels
 from nbframe.estimators.statistics.moments import Moments, add_moments
 from nbframe.estimators.statistics.sums import Sums
-from nbframe.estimators.tables import failures, histogram_history
+from nbframe.estimators.tables import failures, few_rows, histogram_history
 from nbframe.estimators.tables.array_table import ArrayTable
 from nbframe.estimators.tables.histogram_table import HistogramTable
 from nbframe.estimators.tables.running_totals import RunningTotals
@@ -33,6 +33,8 @@ def score_then_learn(table: Table, totals: RunningTotals, values: Array) -> Floa
         terms: Floats = table.estimator.log_density(safe, *table.derive(seen))
     except Exception as error:
         raise failures.formula_raised(table, error) from error
+    if table.by_cell and table.estimator.cautious and not few_rows.has_enough(seen.weight):
+        terms = few_rows.limited(terms, few_rows.margins_of(seen.weight))
     if usable is not None:
         terms, values = np.where(usable, terms, 0.0), np.where(usable, safe, np.nan)
     table.checked(terms, table.indexes[:, None], values)

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from nbframe.arrays import TILE, Array, Floats, Sparse, row_blocks, tile_product
+from nbframe.arrays import TILE, Array, Floats, Mask, Sparse, row_blocks, tile_product
 from nbframe.estimators.statistics.counts import TINY
 from nbframe.estimators.tables.array_table import ArrayTable
 from nbframe.estimators.tables.table import Table
@@ -21,13 +21,22 @@ from nbframe.spellings import written_after
 
 def dense_sums(table: Table, span: slice, values: Array, exponents: Floats) -> Floats | None:
     """Sum the terms of attributes by rows, times their exponents. None means no shortcut."""
-    shortcut = _shortcut_of(table)
-    return SHORTCUTS[shortcut](table, span, values, exponents) if shortcut else None
+    if (shortcut := _shortcut_of(table)) is None:
+        return None
+    limited = _with_few_rows(table)[span]
+    sums: Floats | None = SHORTCUTS[shortcut](table, span, values, exponents * ~limited)
+    if sums is not None and limited.any():
+        sums += exponents[limited] @ table.log_terms(
+            table.indexes[span][limited, None], values[limited]
+        )
+    return sums
 
 
 def sparse_sums(table: Any, matrix: Sparse, exponents: Floats) -> Floats | None:
     """Do the same for a sparse matrix of rows by attributes."""
     if _shortcut_of(table) != "line" or table.usable(matrix.data) is not None:
+        return None
+    if _with_few_rows(table).any():
         return None
     transform = table.estimator.transform
     if table.usable(np.zeros(1)) is not None or transform(np.zeros(1))[0] != 0:
@@ -39,6 +48,12 @@ def sparse_sums(table: Any, matrix: Sparse, exponents: Floats) -> Floats | None:
     products = transformed @ np.multiply(slope.T, exponents[:, None], order="C")
     sums: Floats = products.T + (offset @ exponents)[:, None]
     return sums
+
+
+def _with_few_rows(table: Any) -> Mask:
+    """Mark the attributes whose log odds have a limit, which no shortcut knows of."""
+    margins = table.margins()
+    return np.zeros(table.shape[1], bool) if margins is None else np.isfinite(margins).any(axis=0)
 
 
 def _shortcut_of(table: Table) -> str | None:
