@@ -52,19 +52,16 @@ class BagOfTerms(ArrayEstimator):
 
     def log_density(self, texts: Array, seen: Vocabulary, *parameters: Any) -> Floats:
         if len(texts) == 1 and not seen.is_large(texts[0]):
-            logs: Floats = self.text_terms(texts[0], seen, *parameters)[1].sum(axis=1)
+            keys, counts = seen.look_up(texts[0])
+            if not counts.size:
+                return np.zeros((len(counts), 1))
+            by_term = self.term_logs(counts, seen, *parameters) / self.divisor(len(keys), seen)
+            logs: Floats = by_term.sum(axis=1)
             return logs[:, None]
         logs = np.empty((len(seen.totals), len(texts)))
         for rows in seen.blocks(texts):
             logs[:, rows] = self._score_block(texts[rows], seen, *parameters)
         return logs
-
-    def text_terms(self, text: str, seen: Vocabulary, *parameters: Any) -> tuple[Indexes, Floats]:
-        """Return the keys of a text's known terms, and their parts of its score."""
-        keys, counts = seen.look_up(text)
-        if not counts.size:
-            return keys, counts
-        return keys, self.term_logs(counts, seen, *parameters) / self.divisor(len(keys), seen)
 
     def logs_of_keys(
         self, keys: Indexes, seen: Vocabulary, *parameters: Any, fewest: int = 256

@@ -102,6 +102,18 @@ def test_words_of_texts(settings):
     assert_agrees_with_explain(model, notes(1, 20))
 
 
+def test_stems_and_the_ends_of_a_text_count_under_the_words_as_they_are_written():
+    texts = ["winner winning prizes", "prizes today", "meeting today", "meetings meeting", "太慢了"]
+    rows = [{"note": text, "k": k} for text, k in zip(texts, "aabbb", strict=True)]
+    data = nb.Instances.from_rows(rows, string=["note"])
+    model = nb.NaiveBayes().build_classifier(data)
+
+    reasons = reasons_row_by_row(model, data)
+
+    assert {term for term, _ in reasons.words["note"][1]} == {"prizes", "today", "prizes today"}
+    assert_agrees_with_explain(model, data)
+
+
 def test_words_before_any_text_and_with_a_class_without_rows():
     data = notes(0, 30)
     for rows in ([], np.flatnonzero(data.column("k") < 2)):

@@ -7,12 +7,10 @@ import numpy as np
 from nbframe.arrays import TILE, Array, Floats, Indexes, ignore_float_errors, row_blocks
 from nbframe.classifier.features.predicting import encoded
 from nbframe.classifier.features.score_parts import runners_up, split_scores
-from nbframe.classifier.features.words import table_of_terms
+from nbframe.classifier.features.words import split_among_terms, table_of_terms
 from nbframe.classifier.matrix import Matrix
 from nbframe.classifier.scoring import classes_with_rows
 from nbframe.data import Instances
-from nbframe.estimators.statistics.counts import NEGLIGIBLE
-from nbframe.estimators.statistics.sparse_counts import run_starts
 
 #: A text's leading terms and their log odds, largest first.
 Words: TypeAlias = list[tuple[str, float]]
@@ -99,52 +97,21 @@ def _words(
     """List the leading terms of each text. `evidence` is the attribute's, classes by rows."""
     index, attribute = matrix.places[name]
     table: Any = table_of_terms(matrix.tables[index])
-    parameters = table.parameters(attribute)
+    seen = table.parameters(attribute)[0]
     weights = np.broadcast_to(matrix.exponents[index], table.shape)[:, attribute]
-    seen, rows = parameters[0], np.flatnonzero([text is not None for text in texts.tolist()])
+    rows = np.flatnonzero([text is not None for text in texts.tolist()])
     words: list[Words] = [[] for _ in texts]
     for block in seen.blocks(texts[rows]):
         own = rows[block]
-        keys, owners, odds = _odds_by_term(
-            table.estimator, parameters, texts[own], evidence[:, own], pairs[:, own], weights
+        keys, owners, logs = split_among_terms(
+            table, attribute, texts[own], evidence[:, own], weights, pairs[:, own]
         )
+        odds = logs[0] - logs[1]
         # Terms that agree to nine digits are tied, and then single words come first.
         order = np.lexsort((-abs(odds).round(9), owners))
-        places = np.arange(len(order)) - owners[order].searchsorted(owners[order])
-        kept = order[places < MOST_WORDS]
-        terms = zip(seen.index.terms(keys[kept]), odds[kept].tolist(), strict=True)
+        ranks = np.arange(len(order)) - owners[order].searchsorted(owners[order])
+        kept = order[ranks < MOST_WORDS]
+        terms = zip(seen.terms(keys[kept]), odds[kept].tolist(), strict=True)
         for row, term in zip(own[owners[kept]].tolist(), terms, strict=True):
             words[row].append(term)
     return words
-
-
-@ignore_float_errors
-def _odds_by_term(
-    estimator: Any, parameters: Any, texts: Array, evidence: Floats, pairs: Indexes, weights: Floats
-) -> tuple[Indexes, Indexes, Floats]:
-    """Split each text's log odds among its known terms, by the rule of `evidence_by_term`.
-
-    Return each term's key, the text that it is from, and its log odds.
-    """
-    seen, rows = parameters[0], np.arange(len(texts))
-    best = np.where(seen.totals[:, None] > NEGLIGIBLE, evidence, -np.inf).argmax(axis=0)
-    keys, owners = seen.terms_in(texts)
-    starts = np.append(np.flatnonzero(run_starts(keys)), len(keys))
-    gaps, is_known = np.empty((2, len(keys))), np.zeros(len(keys), bool)
-    for span, known, logs in estimator.logs_of_keys(keys[starts[:-1]], *parameters):
-        bounds = starts[span.start : span.stop + 1]
-        is_known[bounds[0] : bounds[-1]] = found = known.repeat(np.diff(bounds))
-        at = bounds[0] + np.flatnonzero(found)
-        columns = np.arange(logs.shape[1]).repeat(np.diff(bounds)[known])
-        gaps[:, at] = logs[pairs[:, owners[at]], columns] - logs[best[owners[at]], columns]
-    keys, owners, gaps = keys[is_known], owners[is_known], gaps[:, is_known]
-    lengths = np.maximum(np.bincount(owners, minlength=len(texts)), 1)
-    scales = weights[pairs] / estimator.divisor(lengths, seen)
-    whole = scales * [np.bincount(owners, side, len(texts)) for side in gaps]
-    final = evidence[pairs, rows] - evidence[best, rows]
-    narrowed = np.where(abs(whole) > 1e-9, final / whole, 1).clip(0, 1)
-    parts = (
-        gaps * (scales * narrowed)[:, owners] + ((final - whole * narrowed) / lengths)[:, owners]
-    )
-    firsts = np.flatnonzero(run_starts(keys) | run_starts(owners))  # A text may repeat a word.
-    return keys[firsts], owners[firsts], np.add.reduceat(parts[0] - parts[1], firsts)

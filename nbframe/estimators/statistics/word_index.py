@@ -94,13 +94,15 @@ class WordIndex:
         written: Mask = (first != FIRST_WORD - 1) & (last >= FIRST_WORD) & ~is_stem
         return written
 
-    def sources(self, keys: Indexes) -> list[list[int]]:
-        """For each key of one text, list the keys that it came from: a stem's words, or itself."""
-        with_stem: dict[int, list[int]] = {}
-        for key in keys[keys <= _LAST_WORD].tolist():
-            if (stem := self.stems.item(key)) != key:
-                with_stem.setdefault(stem, []).append(key)
-        return [with_stem.get(key, [key]) for key in keys.tolist()]
+    def without_edges(self, keys: Indexes) -> Indexes:
+        """Replace the key of each pair that has an `EDGE` by the key of its one word."""
+        first, last = _halves(keys)
+        return np.where(np.minimum(first, last) < FIRST_WORD, np.maximum(first, last), keys)
+
+    def stems_of(self, keys: Indexes) -> Indexes:
+        """Return the key of each word's stem. Pairs, stems and short words give 0."""
+        stems = self.stems.take(np.where(keys <= _LAST_WORD, keys, 0))
+        return np.where(stems == keys, 0, stems)
 
     def adopt(self, other: "WordIndex", keys: Indexes) -> Indexes:
         """Admit another index's words, and return its keys in this one's numbers."""
