@@ -64,7 +64,7 @@ def compare(
     from nbframe.cli.models import as_flags, given_settings, new_model, usable_rows
     from nbframe.cli.reading import Reader
     from nbframe.evaluation import comparison
-    from nbframe.evaluation.ladder import ladder
+    from nbframe.evaluation.candidates import default_candidates
 
     fixed, ignore = given_settings(options), new_model(options).options.ignore
     candidates = {text.strip() or "plain": _words(text) for text in tries}
@@ -77,7 +77,9 @@ def compare(
         rows = reader.relabelled(reader.load(data, ignore=ignore))
         if not candidates:
             rows = usable_rows(rows, new_model(fixed), reader)
-            candidates = {name: as_flags(own) for name, own in ladder(rows, fixed).items()}
+            candidates = {
+                name: as_flags(own) for name, own in default_candidates(rows, fixed).items()
+            }
         models = {}
         for name, flags in candidates.items():
             typed_values(_model_options, flags)

@@ -85,7 +85,7 @@ def evaluate(
         rows = reader.load(data if test is None else test, like, model.options.ignore)
         rows = usable_rows(reader.relabelled(rows), model, reader)
         if split is not None:
-            training, rows = holdout.split(rows, split, seed)
+            training, rows = holdout.percentage_split(rows, split, seed)
             model.build_classifier(training)
         if model.is_built:
             evaluation = holdout.evaluate(model, rows)

@@ -39,7 +39,7 @@ def show(path: str, everything: bool) -> None:
     if not everything:
         width, height = shutil.get_terminal_size(_SCREEN_OF_A_PIPE)
         # Each note takes two lines. So does the one below, and the next prompt takes one.
-        text = display.fitted(model, width, height - 2 * len(notes) - 3)
+        text = display.fit_to_screen(model, width, height - 2 * len(notes) - 3)
     if text != whole:
         notes.append("This is cut to fit the screen. --all shows it all.")
     say("\n\n".join([text, *notes]))

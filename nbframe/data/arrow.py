@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from nbframe.arrays import Array
-from nbframe.data.columns import Cells, Column, column_of, join
+from nbframe.data.columns import Cells, RawColumn, column_of, join
 from nbframe.data.values import LARGEST_EXACT
 
 _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -42,7 +42,7 @@ def flat_arrays(name: str, array: Any) -> Iterator[tuple[str, Any]]:
         yield name, array
 
 
-def arrow_column(array: Any) -> Column:
+def arrow_column(array: Any) -> RawColumn:
     """Convert an array, whole or in chunks, of any type but struct."""
     kind, types = array.type, pa.types
     if types.is_dictionary(kind):

@@ -75,7 +75,7 @@ class Attribute:
 
         Raises `DataError` if the value is None, or is not a single value.
         """
-        from nbframe.data.kinds import decide
+        from nbframe.data.kinds import guess_style
 
         if value is None:
             raise DataError(
@@ -87,7 +87,7 @@ class Attribute:
         column = column_of([value])
         if isinstance(column, Cells) and column.declared:
             return cls(name, "nominal", filter(None, column.values))
-        style = decide(column, MISSING_MARKS, typed=True, rows=None)
+        style = guess_style(column, MISSING_MARKS, typed=True, rows=None)
         if style.kind == "nominal":
             return cls(name, "nominal", [read_label({}, value)], declared_count=0)
         return cls(name, **style._asdict())

@@ -45,7 +45,7 @@ class Cells(NamedTuple):
 
 
 #: float64 or datetime64[ms] where a container holds just those, with NaN or NaT for missing.
-Column: TypeAlias = Array | Cells
+RawColumn: TypeAlias = Array | Cells
 
 
 #: Words a problem. It is called only when the problem is reported, since that can be slow.
@@ -65,12 +65,12 @@ class Converted(NamedTuple):
         return Converted(self.values.take(indexes), rows, lambda row: self.why(indexes[row]))
 
 
-def complaint(name: str, column: Converted, row: int) -> Problem:
+def cell_problem(name: str, column: Converted, row: int) -> Problem:
     """Word a bad cell when that is asked for."""
     return lambda: f"attribute {shown(name)} {column.why(row)}"
 
 
-def column_of(values: Sequence[Any] | Array) -> Column:
+def column_of(values: Sequence[Any] | Array) -> RawColumn:
     """Take a list of Python values, or a one-dimensional numpy array of any type."""
     if isinstance(values, np.ndarray):
         if values.dtype.kind == "M":
@@ -134,29 +134,29 @@ def check_absent_cells(count: int) -> None:
         )
 
 
-def missing_column(rows: int) -> Column:
+def missing_column(rows: int) -> RawColumn:
     """Make a column in which every value is missing."""
     return Cells([None], np.broadcast_to(np.intp(0), rows))
 
 
-def count_rows(column: Column) -> int:
+def count_rows(column: RawColumn) -> int:
     """Return the length of a column."""
     return len(column.indexes if isinstance(column, Cells) else column)
 
 
-def has_values(column: Column) -> bool:
+def has_values(column: RawColumn) -> bool:
     """Tell whether a column holds anything but nulls."""
     if isinstance(column, Cells):
         return any(value is not None for value in column.values)
     return bool((column == column).any())
 
 
-def take(column: Column, rows: Indexes | slice) -> Column:
+def take(column: RawColumn, rows: Indexes | slice) -> RawColumn:
     """Return some rows of a column."""
     return column.take(rows) if isinstance(column, Cells) else column[rows]
 
 
-def as_cells(column: Column) -> Cells:
+def as_cells(column: RawColumn) -> Cells:
     """Find the distinct values of a column."""
     if isinstance(column, Cells):
         return column
@@ -168,7 +168,7 @@ def as_cells(column: Column) -> Cells:
     return Cells(list(map(plain_value, distinct[order].tolist())), order.argsort().take(indexes))
 
 
-def join(parts: Sequence[Column], out: Floats | None = None) -> Column:
+def join(parts: Sequence[RawColumn], out: Floats | None = None) -> RawColumn:
     """Put consecutive parts of a column together: into `out`, if they are all numbers."""
     if len(parts) == 1:
         return parts[0]

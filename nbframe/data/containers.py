@@ -6,7 +6,7 @@ from typing import Any
 from nbframe.data.columns import column_of
 from nbframe.data.frame_columns import is_frame, is_records
 from nbframe.data.header import Header, shared_class
-from nbframe.data.in_memory import read_columns, read_frame, read_rows
+from nbframe.data.in_memory import read_columns, read_dicts, read_frame
 from nbframe.data.instances import Instances
 from nbframe.data.liac import is_document
 from nbframe.data.options import Container, ReadOptions
@@ -54,7 +54,7 @@ def as_instances(
             )
     if isinstance(data, Instances | Stream):
         return _redeclared(data.read() if isinstance(data, Stream) else data, options)
-    read = read_frame if is_frame(data) or is_records(data) else read_rows
+    read = read_frame if is_frame(data) or is_records(data) else read_dicts
     return Instances(*read(data, options))
 
 

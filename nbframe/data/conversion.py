@@ -10,7 +10,7 @@ import numpy as np
 
 from nbframe.data import numbers
 from nbframe.data.attribute import Attribute
-from nbframe.data.columns import Cells, Column, Converted, as_cells, objects
+from nbframe.data.columns import Cells, Converted, RawColumn, as_cells, objects
 from nbframe.data.dates import DAY_FIRST, EARLIEST, LATEST, MONTH_FIRST, read_both_orders
 from nbframe.data.kinds import Style, proven_style
 from nbframe.data.values import (
@@ -67,7 +67,7 @@ def convert_value(attribute: Attribute, value: Any) -> float | str | None:
 
 
 def convert_column(
-    attribute: Attribute, column: Column, missing: frozenset[str] = MISSING_MARKS
+    attribute: Attribute, column: RawColumn, missing: frozenset[str] = MISSING_MARKS
 ) -> Converted:
     """Convert a column to what `Instances` stores, and find its bad cells.
 
@@ -198,14 +198,14 @@ def _why(attribute: Attribute, value: PlainValue) -> str:
         cause = "which is not a date like the others"
         if abs(day_first - month_first) > 0:
             cause = "which may have the day or the month first"
-        cure = "Write dates as 2024-01-31."
+        advice = "Write dates as 2024-01-31."
     elif unit not in (None, attribute.unit) and numbers.as_number(number) is not None:
         others = f"are in {shown(attribute.unit)}" if attribute.unit else "have no unit"
-        cause, cure = f"but its other numbers {others}", "Use one unit throughout."
+        cause, advice = f"but its other numbers {others}", "Use one unit throughout."
     elif numbers.is_ambiguous(number):
         cause = "and its mark may be decimal or between thousands"
-        cure = "Write it without one, or with a decimal point."
+        advice = "Write it without one, or with a decimal point."
     else:
         cause = "which is not a number"
-        cure = "Write a plain number, or list it in missing= (--missing) if it means no value."
-    return f"is {shown(text)}, {cause}. {cure} {_AS_LABELS}"
+        advice = "Write a plain number, or list it in missing= (--missing) if it means no value."
+    return f"is {shown(text)}, {cause}. {advice} {_AS_LABELS}"

@@ -10,7 +10,7 @@ import numpy as np
 from nbframe.arrays import is_sparse
 from nbframe.data.columns import (
     Cells,
-    Column,
+    RawColumn,
     check_absent_cells,
     column_of,
     flatten,
@@ -34,11 +34,11 @@ def is_records(data: Any) -> bool:
     return isinstance(data, np.ndarray) and data.ndim == 1 and data.dtype.names is not None
 
 
-def frame_columns(frame: Any, skips: Callable[[str], bool]) -> Iterator[tuple[str, Column]]:
+def frame_columns(frame: Any, skips: Callable[[str], bool]) -> Iterator[tuple[str, RawColumn]]:
     """Yield each column with its name. One that the caller `skips` is not looked at."""
     if not is_frame(frame) and not is_records(frame):
         raise refusal(frame, "a pandas, polars or Arrow table")
-    read: Callable[[str, Any], Iterator[tuple[str, Column]]] = _arrow_columns
+    read: Callable[[str, Any], Iterator[tuple[str, RawColumn]]] = _arrow_columns
     if is_records(frame):
         read, arrays = _record_columns, [(name, frame[name]) for name in frame.dtype.names]
     elif hasattr(type(frame), "iloc"):
@@ -67,7 +67,7 @@ def listed_rows(data: Any) -> list[Any]:
     return list(data)
 
 
-def row_columns(rows: Iterable[Any]) -> dict[str, Column]:
+def row_columns(rows: Iterable[Any]) -> dict[str, RawColumn]:
     """Return the columns of mappings. Nested ones get dotted names."""
     flat = []
     for index, row in enumerate(rows):
@@ -83,7 +83,7 @@ def row_columns(rows: Iterable[Any]) -> dict[str, Column]:
     return flat_row_columns(flat)
 
 
-def flat_row_columns(rows: Sequence[Mapping[str, Any]]) -> dict[str, Column]:
+def flat_row_columns(rows: Sequence[Mapping[str, Any]]) -> dict[str, RawColumn]:
     """Turn flat rows into columns. The field that ends most rows comes last, as the usual class."""
     names = dict.fromkeys(chain.from_iterable(rows))
     check_absent_cells(len(names) * len(rows) - sum(map(len, rows)))
@@ -103,7 +103,7 @@ def flat_row_columns(rows: Sequence[Mapping[str, Any]]) -> dict[str, Column]:
     return {name: c for name, c in columns.items() if name not in parents or has_values(c)}
 
 
-def _scattered(cells: dict[int, Any], rows: int) -> Column:
+def _scattered(cells: dict[int, Any], rows: int) -> RawColumn:
     """Make a column that has these values at these rows, and is missing elsewhere."""
     column = column_of([*cells.values(), None])
     dense = column.indexes if isinstance(column, Cells) else column
@@ -116,26 +116,26 @@ def refusal(data: Any, expected: str) -> DataError:
     """Make the error for something that is not a table, with the way to turn it into one."""
     kind = type(data)
     if hasattr(kind, "collect"):
-        cure = "Call its collect() first."
+        advice = "Call its collect() first."
     elif hasattr(kind, "compute"):
-        cure = "Call its compute() first, or use nbframe.integrations.dask."
+        advice = "Call its compute() first, or use nbframe.integrations.dask."
     elif hasattr(kind, "read_all"):
-        cure = "Call its read_all() first."
+        advice = "Call its read_all() first."
     elif isinstance(data, str) or hasattr(kind, "__fspath__"):
-        cure = "To read a file, use load_arff, load_csv, load_jsonl or load_parquet."
+        advice = "To read a file, use load_arff, load_csv, load_jsonl or load_parquet."
     elif hasattr(kind, "keys"):
-        cure = "Put a single row in a list, or make a data frame of a dict of columns."
+        advice = "Put a single row in a list, or make a data frame of a dict of columns."
     else:
-        cure = "For a matrix, use Instances.from_arrays, and for dicts, Instances.from_rows."
-    return DataError(f"expected {expected}, not {kind.__name__}. {cure}")
+        advice = "For a matrix, use Instances.from_arrays, and for dicts, Instances.from_rows."
+    return DataError(f"expected {expected}, not {kind.__name__}. {advice}")
 
 
-def _record_columns(name: str, array: Any) -> Iterator[tuple[str, Column]]:
+def _record_columns(name: str, array: Any) -> Iterator[tuple[str, RawColumn]]:
     is_plain = array.ndim == 1 and not hasattr(array, "mask")
     yield name, column_of(array if is_plain else array.tolist())
 
 
-def _pandas_columns(name: str, series: Any) -> Iterator[tuple[str, Column]]:
+def _pandas_columns(name: str, series: Any) -> Iterator[tuple[str, RawColumn]]:
     from pandas.api.types import infer_dtype
 
     if hasattr(series.dtype, "subtype") and hasattr(series, "sparse"):
@@ -159,7 +159,7 @@ def _pandas_columns(name: str, series: Any) -> Iterator[tuple[str, Column]]:
         yield from _arrow_columns(name, series)
 
 
-def _arrow_columns(name: str, array: Any) -> Iterator[tuple[str, Column]]:
+def _arrow_columns(name: str, array: Any) -> Iterator[tuple[str, RawColumn]]:
     import pyarrow as pa
 
     from nbframe.data.arrow import arrow_column, flat_arrays

@@ -11,7 +11,7 @@ from nbframe.data.attribute import Attribute, numeric_attributes
 from nbframe.data.columns import Cells, as_cells, column_of
 from nbframe.data.header import Header, as_list, dense_storage
 from nbframe.data.in_memory import check_weights, read_columns
-from nbframe.data.kinds import check_class, tally
+from nbframe.data.kinds import check_class, count_texts
 from nbframe.data.labels import LabelEncoder, by_value
 from nbframe.data.options import Container, ReadOptions
 from nbframe.data.values import MISSING_MARKS, Unusable, is_missing, label_text, plain_value
@@ -67,7 +67,7 @@ def _classes(name: str, y: Array) -> tuple[Attribute, Array]:
         return Attribute(name, "nominal", labels, declared_count=0), codes
     cells = Cells.of(y.tolist()) if is_integer else as_cells(column_of(y))
     if any(isinstance(value, float) and value % 1 for value in cells.values):
-        check_class([name], 0, tally(cells, MISSING_MARKS), chosen=True)
+        check_class([name], 0, count_texts(cells, MISSING_MARKS), chosen=True)
     attribute, codes, warnings = _class_labels(name, cells.declared, *cells.values)
     for message in warnings:
         warn(message)

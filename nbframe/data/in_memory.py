@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from nbframe.arrays import Array, Floats
-from nbframe.data.columns import Column, missing_column
+from nbframe.data.columns import RawColumn, missing_column
 from nbframe.data.frame_columns import frame_columns, listed_rows, row_columns
 from nbframe.data.header import Header, dense_storage
 from nbframe.data.instance import Instance
@@ -41,7 +41,7 @@ def read_frame(frame: Any, options: ReadOptions) -> Stored:
     return found, *dense_storage(found, values, len(frame)), None
 
 
-def read_rows(data: Any, options: ReadOptions) -> Stored:
+def read_dicts(data: Any, options: ReadOptions) -> Stored:
     """Read mappings. An attribute that a row lacks is missing there."""
     rows, header = listed_rows(data), options.header
     columns = row_columns(rows)
@@ -66,7 +66,7 @@ def check_weights(weights: Floats) -> None:
 
 
 def read_columns(
-    names: Sequence[str], columns: Sequence[Column], options: ReadOptions, container: Container
+    names: Sequence[str], columns: Sequence[RawColumn], options: ReadOptions, container: Container
 ) -> tuple[Header, list[Array]]:
     """Decide the kinds of whole columns and convert them, or raise `RowError` for a bad row."""
     reader = TableReader(names, columns, options, container)

@@ -118,10 +118,10 @@ class Instances:
         >>> Instances.from_rows([{"user": {"age": 31}, "k": "p"}, {"k": "q"}])[1]
         {'user.age': None, 'k': 'q'}
         """
-        from nbframe.data.in_memory import read_rows
+        from nbframe.data.in_memory import read_dicts
         from nbframe.data.options import ReadOptions
 
-        return cls(*read_rows(rows, ReadOptions(class_attribute, header, (), nominal, string)))
+        return cls(*read_dicts(rows, ReadOptions(class_attribute, header, (), nominal, string)))
 
     @classmethod
     def from_liac(cls, document: Any, class_attribute: str | int | None = -1) -> "Instances":

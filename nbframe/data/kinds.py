@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nbframe.data import numbers
-from nbframe.data.columns import Cells, Column, as_cells
+from nbframe.data.columns import Cells, RawColumn, as_cells
 from nbframe.data.dates import date_order, read_both_orders
 from nbframe.data.values import LARGEST_EXACT, Kind, is_prose, label_text
 from nbframe.errors import ClassChoiceError, shown
@@ -29,7 +29,7 @@ class Style(NamedTuple):
     unit: str | None = None
 
 
-def decide(column: Column, missing: frozenset[str], typed: bool, rows: int | None) -> Style:
+def guess_style(column: RawColumn, missing: frozenset[str], typed: bool, rows: int | None) -> Style:
     """Find the kind and style of a column, by its first `rows` rows or by all.
 
     In a `typed` container, which could have held numbers, text of whole numbers stays labels.
@@ -43,7 +43,7 @@ def decide(column: Column, missing: frozenset[str], typed: bool, rows: int | Non
         return Style("nominal")
     if _are_decimals(_first_values(column, rows), missing):  # The usual case needs no counting.
         return Style("numeric", decimal_mark=".")
-    counts = tally(column, missing, rows)
+    counts = count_texts(column, missing, rows)
     if _are_codes(counts):
         return Style("nominal")
     if numbers.plain_numbers(counts) is not None:
@@ -67,7 +67,9 @@ def proven_style(style: Style, texts: Collection[str]) -> Style:
     return style._replace(decimal_mark=mark, unit=unit)
 
 
-def tally(column: Column, missing: frozenset[str], rows: int | None = SAMPLE_ROWS) -> Counter[str]:
+def count_texts(
+    column: RawColumn, missing: frozenset[str], rows: int | None = SAMPLE_ROWS
+) -> Counter[str]:
     """Count the values in the first rows that say something about the kind, as text."""
     cells = column if isinstance(column, Cells) else as_cells(column[:rows])
     values = _first_values(cells, rows)
@@ -112,12 +114,14 @@ def _kind(counts: Counter[str]) -> Kind:
     if len(units) == len(texts) and different <= 1 and (not different or _unit(counts)):
         return "numeric"
     # Many different words after numbers are not units, but addresses or the like.
-    if _is_meant(counts, {text for text, unit in units.items() if not unit or different <= 5}):
+    if _fits_despite_outliers(
+        counts, {text for text, unit in units.items() if not unit or different <= 5}
+    ):
         return "numeric"
     texts_with_digits = [text for text in texts if _DIGIT.search(text)]
     moments = np.fmin(*read_both_orders(texts_with_digits))
     dates = {texts_with_digits[i] for i in np.flatnonzero(moments == moments)}
-    if len(dates) == len(texts) or _is_meant(counts, dates):
+    if len(dates) == len(texts) or _fits_despite_outliers(counts, dates):
         return "date"
     return "string" if is_prose(texts, counts.total()) else "nominal"
 
@@ -142,7 +146,7 @@ def _are_codes(texts: Collection[str]) -> bool:
     return len(lowest) > 1 and (int(lowest[0]) == 0 or int(highest[:20]) > LARGEST_EXACT)
 
 
-def _is_meant(counts: Counter[str], fitting: set[str]) -> bool:
+def _fits_despite_outliers(counts: Counter[str], fitting: set[str]) -> bool:
     """Tell values of one kind with strays among them from labels such as 2, 4 and `more`."""
     cells = sum(counts[text] for text in fitting)
     strays, stray_cells = len(counts) - len(fitting), counts.total() - cells
@@ -163,26 +167,26 @@ def check_class(names: Sequence[str], position: int, counts: Counter[str], chose
     size = f"{len(counts):,} different values in {counts.total():,} rows"
     name = shown(names[position])
     subject = f"the last column, {name}, is the class by default, but it"
-    cure = "Name the class with --class or class_attribute=."
+    advice = "Name the class with --class or class_attribute=."
     fewest = 8 if chosen else 4
     if has_fractions and len(counts) >= (fewest if mostly_distinct else 30):
         subject = f"the class, {name}," if chosen else subject
         raise ClassChoiceError(
-            f"{subject} looks like a measurement: it has {size}. {cure} To predict this column, "
+            f"{subject} looks like a measurement: it has {size}. {advice} To predict this column, "
             "group its values into a few ranges. If they are labels, name it in nominal= "
             "(--nominal)."
         )
     if not chosen and mostly_distinct and len(counts) >= 8:
         hint = " It is the only column: set columns apart with commas, semicolons or tabs."
-        raise ClassChoiceError(f"{subject} has {size}. {cure}{hint * (len(names) == 1)}")
+        raise ClassChoiceError(f"{subject} has {size}. {advice}{hint * (len(names) == 1)}")
 
 
-def starts_with_names(columns: Sequence[Column], missing: frozenset[str]) -> bool:
+def has_second_header(columns: Sequence[RawColumn], missing: frozenset[str]) -> bool:
     """Tell whether the first row is a second header line, with questions, groups or units.
 
     Such a row has a word of its own in every column whose other values are numbers or recur.
     """
-    odd, is_telling = 0, False
+    odd, is_clear = 0, False
     for column in columns:
         if not isinstance(column, Cells):
             if len(column) and column[0] == column[0]:
@@ -190,14 +194,14 @@ def starts_with_names(columns: Sequence[Column], missing: frozenset[str]) -> boo
             continue
         if len(column.indexes) < 10:
             return False
-        first = next(iter(tally(column, missing, 1)), None)
+        first = next(iter(count_texts(column, missing, 1)), None)
         if first is None:
             continue
-        counts = tally(column, missing)
+        counts = count_texts(column, missing)
         if counts.pop(first) > 1 or numbers.as_number(numbers.split_unit(first)[0]) is not None:
             return False
-        heads_numbers = bool(counts) and numbers.plain_numbers(counts) is not None
-        if heads_numbers or 1 < len(counts) <= counts.total() // 8:
+        is_above_numbers = bool(counts) and numbers.plain_numbers(counts) is not None
+        if is_above_numbers or 1 < len(counts) <= counts.total() // 8:
             odd += 1
-            is_telling |= heads_numbers or " " in first
-    return odd >= (2 if is_telling else 3)
+            is_clear |= is_above_numbers or " " in first
+    return odd >= (2 if is_clear else 3)

@@ -59,7 +59,7 @@ class LabelEncoder:
             self.attribute = self.attribute.with_labels(self._labels, declared)
         return label_codes(list(map(indexes.get, labels))).take(cells.indexes)
 
-    def drop_met_labels(self) -> None:
+    def drop_undeclared_labels(self) -> None:
         """Go back to the first labels, if many have been added since."""
         if len(self._labels) > len(self._first.labels) + MOST_KEPT_LABELS:
             self._start(self._first)

@@ -10,11 +10,11 @@ from nbframe.data import kinds, numbers
 from nbframe.data.attribute import Attribute, numeric_attributes
 from nbframe.data.columns import (
     Cells,
-    Column,
     Converted,
     Problem,
+    RawColumn,
     as_cells,
-    complaint,
+    cell_problem,
     count_rows,
     objects,
     take,
@@ -45,7 +45,7 @@ class TableReader:
     def __init__(
         self,
         names: Sequence[str],
-        sample: Sequence[Column],
+        sample: Sequence[RawColumn],
         options: ReadOptions,
         container: Container,
     ) -> None:
@@ -58,7 +58,7 @@ class TableReader:
         self._ignored = self._named(plain, options.ignore, may_be_absent=True)
         for name in self._nominal & self._string:
             raise DataError(f"{shown(name)} is named as both nominal and string.")
-        self._skips_first_row = kinds.starts_with_names(sample, self.missing)
+        self._skips_first_row = kinds.has_second_header(sample, self.missing)
         if self._skips_first_row:
             sample = [take(column, slice(1, None)) for column in sample]
         self._class_name = self._choose_class(plain, sample)
@@ -72,7 +72,9 @@ class TableReader:
         """Issue a warning that names the file, if there is one."""
         warn(f"{self.container.source}: {message}" if self.container.source else message)
 
-    def add_columns(self, names: Sequence[str], sample: Sequence[Column], rows: int | None) -> None:
+    def add_columns(
+        self, names: Sequence[str], sample: Sequence[RawColumn], rows: int | None
+    ) -> None:
         """Append columns to the header, as their first `rows` rows describe them, or all."""
         found = [self._describe(*pair, rows) for pair in zip(names, sample, strict=True)]
         attributes = [*self.header.attributes, *self._with_shared_marks(found, sample)]
@@ -88,7 +90,7 @@ class TableReader:
         return name in self._string or (is_new and not self.options.new_attributes)
 
     def convert(
-        self, columns: Sequence[Column], place: Callable[[int], str], whole: bool = False
+        self, columns: Sequence[RawColumn], place: Callable[[int], str], whole: bool = False
     ) -> tuple[list[Array], dict[int, Problem]]:
         """Return the stored values of the good rows, and the problem of each other row.
 
@@ -104,11 +106,11 @@ class TableReader:
         columns, values = list(columns), []
         for j, column in enumerate(columns):
             converted = self._convert(j, column)
-            if whole and (converted.bad or self._was_left_open(j, column)):
-                converted = self._decide_again(j, column, has_names)
+            if whole and (converted.bad or self._is_undecided(j, column)):
+                converted = self._guess_again(j, column, has_names)
             values.append(converted.values)
             for row in converted.bad:
-                problem = complaint(self.header.names[j], converted, row)
+                problem = cell_problem(self.header.names[j], converted, row)
                 if not self.options.on_bad_cell:
                     problems.setdefault(row, problem)
                 elif row not in problems:
@@ -118,7 +120,7 @@ class TableReader:
             columns, values = [take(c, good) for c in columns], [each[good] for each in values]
         return self._with_labels(columns, values), problems
 
-    def warn_of_totals(self, first_column: Column, place: str) -> None:
+    def warn_of_totals(self, first_column: RawColumn, place: str) -> None:
         """Warn if the last row, which is at `place`, seems to sum up the others."""
         if isinstance(first_column, Cells) and len(rows := first_column.indexes[-1000:]):
             last = str(first_column.values[rows[-1]]).strip()
@@ -135,7 +137,7 @@ class TableReader:
             for key in keys
         }
 
-    def _choose_class(self, plain: Header, sample: Sequence[Column]) -> str | None:
+    def _choose_class(self, plain: Header, sample: Sequence[RawColumn]) -> str | None:
         chosen = self.options.class_attribute
         if self._model and chosen == -1:
             return shared_class(plain, self._model)
@@ -147,7 +149,7 @@ class TableReader:
         is_declared = name in self._nominal or (isinstance(column, Cells) and column.declared)
         if not is_declared and not self._known(name):
             kinds.check_class(
-                plain.names, position, kinds.tally(column, self.missing), chosen != -1
+                plain.names, position, kinds.count_texts(column, self.missing), chosen != -1
             )
         return name
 
@@ -155,7 +157,7 @@ class TableReader:
         model = self._model
         return model.attribute(name) if model and name in model.positions else None
 
-    def _describe(self, name: str, column: Column, rows: int | None) -> Attribute:
+    def _describe(self, name: str, column: RawColumn, rows: int | None) -> Attribute:
         known = self._known(name)
         if self.is_unparsed(name) or name in self._string or (known and known.bag):
             return Attribute(name, "string")
@@ -163,13 +165,13 @@ class TableReader:
             return known if known and known.kind == "nominal" else Attribute(name, "nominal")
         if not known:
             typed = self.container.delimiter is None
-            return Attribute(name, **kinds.decide(column, self.missing, typed, rows)._asdict())
+            return Attribute(name, **kinds.guess_style(column, self.missing, typed, rows)._asdict())
         if known.kind in ("numeric", "date") and isinstance(column, Cells):
-            return with_style(known, kinds.tally(column, self.missing, rows))
+            return with_style(known, kinds.count_texts(column, self.missing, rows))
         return known
 
     def _with_shared_marks(
-        self, found: list[Attribute], sample: Sequence[Column]
+        self, found: list[Attribute], sample: Sequence[RawColumn]
     ) -> list[Attribute]:
         """Where a column does not prove its decimal mark, go by the other columns.
 
@@ -182,7 +184,7 @@ class TableReader:
         if shared == "," and self.container.delimiter in (",", None):
             shared = numbers.MIXED  # There, "1,2" may also be a list.
 
-        def settled(attribute: Attribute, column: Column, old: str | None) -> Attribute:
+        def with_mark(attribute: Attribute, column: RawColumn, old: str | None) -> Attribute:
             if attribute.kind != "numeric" or attribute.decimal_mark != old:
                 return attribute
             if not old and shared:
@@ -191,14 +193,14 @@ class TableReader:
                 return attrs.evolve(attribute, decimal_mark=self._mark_between_semicolons(column))
             if shared in (None, old, numbers.MIXED):
                 return attribute
-            proven = numbers.proven_mark(kinds.tally(column, self.missing))
+            proven = numbers.proven_mark(kinds.count_texts(column, self.missing))
             return attrs.evolve(attribute, decimal_mark=proven or shared)
 
-        return list(map(settled, found, sample, remembered))
+        return list(map(with_mark, found, sample, remembered))
 
-    def _mark_between_semicolons(self, column: Column) -> str | None:
+    def _mark_between_semicolons(self, column: RawColumn) -> str | None:
         """Such files mostly come from countries that write a decimal comma."""
-        texts = kinds.tally(column, self.missing)
+        texts = kinds.count_texts(column, self.missing)
         if any("," in text for text in texts):
             return ","
         for text in [text for text in texts if "." in text][:1]:
@@ -208,16 +210,16 @@ class TableReader:
             )
         return None
 
-    def _was_left_open(self, j: int, column: Column) -> bool:
+    def _is_undecided(self, j: int, column: RawColumn) -> bool:
         """Tell whether a numeric column has no value in its first rows, but may in later ones."""
         return (
             self.header.attributes[j].kind == "numeric"
             and isinstance(column, Cells)
             and len(column.indexes) > kinds.SAMPLE_ROWS
-            and not kinds.tally(column, self.missing)
+            and not kinds.count_texts(column, self.missing)
         )
 
-    def _decide_again(self, j: int, column: Column, has_names: bool) -> Converted:
+    def _guess_again(self, j: int, column: RawColumn, has_names: bool) -> Converted:
         old = self.header.attributes[j]
         new = self._describe(old.name, take(column, slice(1, None)) if has_names else column, None)
         if new.kind == old.kind == "numeric":
@@ -225,14 +227,14 @@ class TableReader:
         self.header = self.header.replace({j: new})
         return self._convert(j, column)
 
-    def _convert(self, j: int, column: Column) -> Converted:
+    def _convert(self, j: int, column: RawColumn) -> Converted:
         attribute = self.header.attributes[j]
         if not self.is_unparsed(attribute.name):
             return convert_column(attribute, column, self.missing)
         cells = as_cells(column)
         return Converted(objects([read_text(v, _BLANK) for v in cells.values]).take(cells.indexes))
 
-    def _with_labels(self, columns: Sequence[Column], values: list[Array]) -> list[Array]:
+    def _with_labels(self, columns: Sequence[RawColumn], values: list[Array]) -> list[Array]:
         grown = {}
         for j in self.header.positions_of("nominal"):
             attribute = self.header.attributes[j]
@@ -244,7 +246,7 @@ class TableReader:
                 )
             encoder = self._encoders[j]
             if not self.keeps_labels and attribute.name != self._class_name:
-                encoder.drop_met_labels()
+                encoder.drop_undeclared_labels()
             values[j] = encoder.encode(as_cells(columns[j]), sort=self.container.source is None)
             if encoder.attribute is not attribute:
                 grown[j] = encoder.attribute

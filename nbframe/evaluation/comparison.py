@@ -11,9 +11,9 @@ from nbframe.arrays import Floats
 from nbframe.classifier.encoding.inputs import Rows
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.errors import DataError
+from nbframe.evaluation.candidates import default_candidates
 from nbframe.evaluation.hints import costs_hint
 from nbframe.evaluation.holdout import cross_validate, in_memory
-from nbframe.evaluation.ladder import ladder
 from nbframe.evaluation.metrics import Evaluation, fixed, percent
 from nbframe.text import aligned, html_table
 
@@ -114,7 +114,9 @@ def compare(
     if models is None:
         data = in_memory(data, base, class_attribute=class_attribute)
         named = {}
-        for name, own in ladder(data, settings | {"ignore": base.options.ignore}).items():
+        for name, own in default_candidates(
+            data, settings | {"ignore": base.options.ignore}
+        ).items():
             named[name] = NaiveBayes(**settings | own)
             arguments = (f"{key}={value!r}" for key, value in (own | settings).items())
             options[name] = f"NaiveBayes({', '.join(arguments)})"

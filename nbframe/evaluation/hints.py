@@ -9,7 +9,7 @@ from nbframe.evaluation.metrics import Evaluation, fixed, percent
 from nbframe.text import value_text
 
 # A class is hardly ever predicted if it has this many rows, and this share as many predictions.
-_FEWEST_ROWS, _RARELY = 10, 0.2
+_FEWEST_ROWS, _RARE_SHARE = 10, 0.2
 
 
 def beats_baseline(evaluation: Evaluation) -> bool:
@@ -41,10 +41,10 @@ def _baseline_hint(evaluation: Evaluation) -> str:
 def costs_hint(evaluation: Evaluation) -> str:
     """Name the largest class without a cost that is hardly ever predicted, or return ''."""
     rows, predicted = (evaluation.confusion_matrix.sum(axis=axis) for axis in (1, 0))
-    neglected = np.flatnonzero((rows >= _FEWEST_ROWS) & (predicted < _RARELY * rows))
-    passed_over = evaluation.unseen_labels | (evaluation.costs or {})
+    neglected = np.flatnonzero((rows >= _FEWEST_ROWS) & (predicted < _RARE_SHARE * rows))
+    excluded = evaluation.unseen_labels | (evaluation.costs or {})
     for index in sorted(neglected, key=lambda index: -rows[index]):
-        if (label := evaluation.classes[index]) not in passed_over:
+        if (label := evaluation.classes[index]) not in excluded:
             costs = shlex.quote(f"{label}={max(rows.max() / rows[index], 2):.0f}")
             return (
                 f"{shown(label)} is hardly ever predicted: {predicted[index]:.0f} times for "

@@ -20,7 +20,7 @@ from nbframe.evaluation.folds import shuffled, stratified_folds
 from nbframe.evaluation.metrics import Evaluation, confusion, losses
 from nbframe.spellings import overrides
 
-# From about this many rows a fold, learning each fold once and merging beats learning it again.
+# From this many rows per fold, it is faster to learn each fold once and merge the models.
 _FEWEST_ROWS_TO_MERGE = 2000
 # Copying and merging models costs as much for each label as learning this many values again.
 _VALUES_FOR_A_LABEL = 1000
@@ -52,8 +52,10 @@ def evaluate(model: NaiveBayes, test: Rows) -> Evaluation:
         warn(f"the model has never seen these test classes, which count as wrong: {rows}.")
     logs = model.distributions_for_instances(test, log=True)[:, : len(known)]
     fold = np.zeros(len(test), np.intp)
-    about = {"method": "Test data", "class_name": name, "unseen_labels": never_seen}
-    return _of_table((*known, *unseen), logs, actual, test.weights, model.costs, fold=fold, **about)
+    details = {"method": "Test data", "class_name": name, "unseen_labels": never_seen}
+    return _evaluation_of(
+        (*known, *unseen), logs, actual, test.weights, model.costs, fold=fold, **details
+    )
 
 
 def cross_validate(
@@ -101,7 +103,7 @@ def cross_validate(
     )
 
 
-def split(data: Instances, percent: float, seed: int) -> tuple[Instances, Instances]:
+def percentage_split(data: Instances, percent: float, seed: int) -> tuple[Instances, Instances]:
     """Shuffle as Weka does, and return that percentage of the rows to train on, and the rest."""
     if not 0 < percent < 100:
         raise DataError(f"a split takes a percentage between 0 and 100, not {percent:g}.")
@@ -124,15 +126,17 @@ def _one_run(
     logs = np.empty((len(target.labels), len(data))).T
     parts = [data[rows] for rows in tests]
     models: Iterator[NaiveBayes] = (
-        built_quietly(model, data[fold != index]) for index in range(folds)
+        built_without_warnings(model, data[fold != index]) for index in range(folds)
     )
     if _is_worth_merging(data, folds) and _merges_exactly(model, data.header):
-        shards = [built_quietly(model, part) for part in parts]
-        models = _all_but_each(shards, built_quietly(model, data.header))
+        shards = [built_without_warnings(model, part) for part in parts]
+        models = _merged_without_each(shards, built_without_warnings(model, data.header))
     for rows, part, trained in zip(tests, parts, models, strict=True):
         logs[rows] = trained.distributions_for_instances(part, log=True)
-    about = {"method": f"{folds}-fold cross-validation", "class_name": target.name}
-    return _of_table(target.labels, logs, actual, data.weights, model.costs, fold=fold, **about)
+    details = {"method": f"{folds}-fold cross-validation", "class_name": target.name}
+    return _evaluation_of(
+        target.labels, logs, actual, data.weights, model.costs, fold=fold, **details
+    )
 
 
 def _is_worth_merging(data: Instances, folds: int) -> bool:
@@ -148,21 +152,21 @@ def _merges_exactly(model: NaiveBayes, header: Header) -> bool:
     if own_build or model.options.needs_all_rows(header):
         return False
     try:
-        built_quietly(model, header).check_mergeable()
+        built_without_warnings(model, header).check_mergeable()
     except (DataError, EstimatorError):
         return False
     return True
 
 
-def built_quietly(model: NaiveBayes, data: Instances | Header) -> NaiveBayes:
+def built_without_warnings(model: NaiveBayes, data: Instances | Header) -> NaiveBayes:
     """Build a fold's model, with the settings of another and without repeating its warnings."""
-    twin = model.unbuilt()
-    twin.warns = False
-    twin.build_classifier(data)
-    return twin
+    fold_model = model.unbuilt()
+    fold_model.warns = False
+    fold_model.build_classifier(data)
+    return fold_model
 
 
-def _all_but_each(shards: list[NaiveBayes], rest: NaiveBayes) -> Iterator[NaiveBayes]:
+def _merged_without_each(shards: list[NaiveBayes], rest: NaiveBayes) -> Iterator[NaiveBayes]:
     """Yield, for each shard, `rest` merged with all the others. Halving saves most merges."""
     if len(shards) == 1:
         yield rest
@@ -172,7 +176,7 @@ def _all_but_each(shards: list[NaiveBayes], rest: NaiveBayes) -> Iterator[NaiveB
         merged = copy.deepcopy(rest)
         for shard in other:
             merged.merge(shard)
-        yield from _all_but_each(half, merged)
+        yield from _merged_without_each(half, merged)
 
 
 def in_memory(
@@ -199,13 +203,13 @@ def _require_classes(data: Instances, name: str, actual: Indexes) -> None:
         raise DataError(f"the data {rows}, so nothing can be measured.")
 
 
-def _of_table(
+def _evaluation_of(
     classes: tuple[str, ...],
     logs: Floats,
     actual: Indexes,
     weights: Floats,
     costs: dict[str, Any] | None,
-    **about: Any,
+    **details: Any,
 ) -> Evaluation:
     """Make the evaluation of log probabilities. They lack the classes that the model never saw."""
     known = logs.shape[1]
@@ -224,5 +228,5 @@ def _of_table(
         costs=costs,
         actual=actual,
         weights=weights,
-        **about,
+        **details,
     )

@@ -14,7 +14,7 @@ class Baselines:
 
     def __init__(self, delay: int) -> None:
         self.delay, self._class_weights, self._last, self._rows = delay, np.zeros(0), -1, 0
-        self._made: Indexes = np.zeros((2, 0), np.intp)
+        self._pending: Indexes = np.zeros((2, 0), np.intp)
 
     def predict(self, actual: Indexes, weights: Floats, classes: int) -> Indexes:
         """Return both predictions for each of the next rows. Rows without a class weigh 0."""
@@ -22,16 +22,18 @@ class Baselines:
             return np.zeros((2, 0), np.intp)
         latest = np.maximum.accumulate(np.where(weights > 0, np.arange(1, len(actual) + 1), 0))
         repeated = np.append(self._last, actual)[np.append(0, latest)]
-        instant = np.array([self._majority(actual, weights, classes), repeated[:-1]])
+        undelayed = np.array([self._majority(actual, weights, classes), repeated[:-1]])
         # Until the first label has come, they predict as they do for the first row.
-        blind = np.repeat([[0], [-1]], min(max(self.delay - self._rows, 0), len(actual)), axis=1)
-        made = np.concatenate([blind, self._made, instant], axis=1)
-        self._made, self._last, self._rows = (
-            made[:, len(actual) :],
+        before_labels = np.repeat(
+            [[0], [-1]], min(max(self.delay - self._rows, 0), len(actual)), axis=1
+        )
+        predictions = np.concatenate([before_labels, self._pending, undelayed], axis=1)
+        self._pending, self._last, self._rows = (
+            predictions[:, len(actual) :],
             repeated[-1],
             self._rows + len(actual),
         )
-        return made[:, : len(actual)]
+        return predictions[:, : len(actual)]
 
     def _majority(self, actual: Indexes, weights: Floats, classes: int) -> Indexes:
         start = padded(self._class_weights, (classes,))

@@ -12,7 +12,7 @@ from nbframe.data import Instances, Stream
 from nbframe.data.options import ReadOptions
 from nbframe.errors import DataError
 from nbframe.formats.problems import OnBadRow
-from nbframe.formats.source import ENCODING, PACKED_SUFFIXES, GrowingFile, PathOrFile, Source
+from nbframe.formats.source import COMPRESSED_SUFFIXES, ENCODING, GrowingFile, PathOrFile, Source
 
 _FORMATS = {
     **{".arff": "arff", ".csv": "csv", ".tsv": "csv", ".parquet": "parquet"},
@@ -107,7 +107,7 @@ def _open(source: Any, encoding: str, whole: bool) -> tuple[str, Any]:
 
 def _suffix(path: str | os.PathLike[str]) -> str:
     stem, suffix = os.path.splitext(os.fspath(path).lower())
-    return os.path.splitext(stem)[1] if suffix in PACKED_SUFFIXES else suffix
+    return os.path.splitext(stem)[1] if suffix in COMPRESSED_SUFFIXES else suffix
 
 
 def _is_parquet(source: Any) -> bool:

@@ -16,8 +16,12 @@ LABELS = pa.dictionary(pa.int32(), pa.string())
 PADDINGS = [("", ""), (" ", ""), ("", " "), (" ", " ")]
 
 
-def read_columns(
-    data: Any, numeric: Sequence[bool], gaps: Sequence[str], decimal: str = ".", **syntax: Any
+def split_columns(
+    data: Any,
+    numeric: Sequence[bool],
+    missing_marks: Sequence[str],
+    decimal: str = ".",
+    **syntax: Any,
 ) -> list[Floats | Cells]:
     """Read delimited rows as numbers and texts. Anything irregular raises `ValueError`."""
     if len(numeric) > MOST_COLUMNS:
@@ -33,7 +37,9 @@ def read_columns(
         csv.ParseOptions(**syntax),
         csv.ConvertOptions(
             column_types=dict(zip(names, types, strict=True)),
-            null_values=[f"{left}{gap}{right}" for gap in gaps for left, right in PADDINGS],
+            null_values=[
+                f"{left}{gap}{right}" for gap in missing_marks for left, right in PADDINGS
+            ],
             decimal_point=decimal,
         ),
     )

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from nbframe.arrays import row_blocks
 from nbframe.errors import DataError
-from nbframe.formats.source import Block, Source
+from nbframe.formats.source import LineBlock, Source
 
 # A smaller file is read row by row faster than pyarrow can be imported.
 SMALL_FILE_BYTES = 400_000
@@ -24,24 +24,24 @@ SAMPLE_LINES = 1100
 SAMPLE_BYTES = 8 << 20
 PATIENCE_SECONDS = 0.5
 
-Part = TypeVar("Part")
+Parsed = TypeVar("Parsed")
 
 
-class BlockReader(ABC, Generic[Part]):
+class BlockReader(ABC, Generic[Parsed]):
     """The two ways in which a format reads a block. They must give the same rows."""
 
     has_bulk_path = True
 
-    def whole_rows(self, blocks: Iterable[Block]) -> Iterable[Block]:
+    def whole_rows(self, blocks: Iterable[LineBlock]) -> Iterable[LineBlock]:
         """Move the blocks' borders out of any rows that span lines."""
         return blocks
 
     @abstractmethod
-    def parse(self, block: Block) -> Part | None:
+    def parse(self, block: LineBlock) -> Parsed | None:
         """Take the bulk path, in any thread. None or `ValueError` leaves it to the row path."""
 
     @abstractmethod
-    def read_rows(self, block: Block) -> Iterator[Part]:
+    def read_rows(self, block: LineBlock) -> Iterator[Parsed]:
         """Read any form of row. This path alone reports bad lines."""
 
 
@@ -56,13 +56,13 @@ def refuse_model_file(source: Source) -> None:
         )
 
 
-def first_lines(source: Source, has_begun: Callable[[Block], bool], wait: float) -> Block:
+def first_lines(source: Source, has_begun: Callable[[LineBlock], bool], wait: float) -> LineBlock:
     """Take the lines that decide a file's kinds, and refuse a file that is a model.
 
     On a pipe, stop once the table `has_begun`, after waiting `wait` seconds for more.
     """
     refuse_model_file(source)
-    blocks: list[Block] = []
+    blocks: list[LineBlock] = []
     lines = size = 0
     deadline = None
     for block in source:
@@ -70,27 +70,27 @@ def first_lines(source: Source, has_begun: Callable[[Block], bool], wait: float)
         lines, size = lines + block.size, size + len(block.data)
         if lines >= SAMPLE_LINES or size >= SAMPLE_BYTES:
             break
-        if source.live and (deadline or has_begun(Block.join(blocks))):
+        if source.live and (deadline or has_begun(LineBlock.join(blocks))):
             deadline = deadline or time.monotonic() + wait
             if not source.has_more(max(deadline - time.monotonic(), 0)):
                 break
-    return Block.join(blocks) if blocks else Block(b"\n", 1)
+    return LineBlock.join(blocks) if blocks else LineBlock(b"\n", 1)
 
 
-def read_blocks(source: Source, reader: BlockReader[Part]) -> Iterator[Part]:
+def read_blocks(source: Source, reader: BlockReader[Parsed]) -> Iterator[Parsed]:
     """Yield what the reader makes of each block, in order."""
 
-    def is_large(block: Block) -> bool:
+    def is_large(block: LineBlock) -> bool:
         is_worthwhile = reader.has_bulk_path and source.bytes_read >= SMALL_FILE_BYTES
         return is_worthwhile and len(block.data) >= SMALL_BLOCK_BYTES
 
-    def parse(block: Block) -> Any:
+    def parse(block: LineBlock) -> Any:
         try:
             return reader.parse(block) if is_large(block) else None
         except ValueError:
             return None
 
-    def read(block: Block, parsed: Any, pieces: int) -> Iterator[Part]:
+    def read(block: LineBlock, parsed: Any, pieces: int) -> Iterator[Parsed]:
         if parsed is not None:
             yield parsed
         elif pieces and is_large(block):
@@ -108,27 +108,27 @@ def read_blocks(source: Source, reader: BlockReader[Part]) -> Iterator[Part]:
             yield from read(block, parsed, PIECES)
 
 
-def _cut(block: Block, pieces: int) -> Iterator[Block]:
+def _cut(block: LineBlock, pieces: int) -> Iterator[LineBlock]:
     for lines in row_blocks(block.size, -(-block.size // pieces)):
         yield block.part(lines.start, lines.stop)
 
 
 def _parsed_ahead(
-    blocks: Iterable[Block], parse: Callable[[Block], Any]
-) -> Iterator[tuple[Block, Any]]:
+    blocks: Iterable[LineBlock], parse: Callable[[LineBlock], Any]
+) -> Iterator[tuple[LineBlock, Any]]:
     """Parse the next few blocks on other cores while the caller works on this one."""
     from concurrent.futures import ThreadPoolExecutor
 
     workers = min(os.cpu_count() or 1, 4)
-    pool, failure = ThreadPoolExecutor(workers), None
-    waiting: deque[tuple[Block, Any]] = deque()
+    executor, failure = ThreadPoolExecutor(workers), None
+    waiting: deque[tuple[LineBlock, Any]] = deque()
     try:
         try:
             for block in blocks:
                 if not waiting:  # Threads must not race through the imports that parsing needs.
                     lines = int(block.bounds[:-1].searchsorted(SMALL_BLOCK_BYTES))
                     parse(block.part(0, lines))
-                waiting.append((block, pool.submit(parse, block)))
+                waiting.append((block, executor.submit(parse, block)))
                 if len(waiting) > workers + 1:
                     block, job = waiting.popleft()
                     yield block, job.result()
@@ -139,4 +139,4 @@ def _parsed_ahead(
         if failure:
             raise failure
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        executor.shutdown(wait=False, cancel_futures=True)

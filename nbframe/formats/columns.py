@@ -10,7 +10,7 @@ import numpy as np
 
 from nbframe.arrays import Floats, Indexes
 from nbframe.data import Instances, Origin, Stream
-from nbframe.data.columns import Cells, Column, join
+from nbframe.data.columns import Cells, RawColumn, join
 from nbframe.data.header import dense_storage
 from nbframe.data.options import Container, ReadOptions
 from nbframe.data.table_reader import TableReader
@@ -21,7 +21,7 @@ from nbframe.formats.problems import OnBadRow, naming_errors, with_errors
 class RawRows(NamedTuple):
     """Rows as unconverted columns, each row's line, and what is wrong with any other lines."""
 
-    columns: Sequence[Column]
+    columns: Sequence[RawColumn]
     lines: Indexes
     problems: Mapping[int, str] = {}
     matrix: Floats | None = None  # It may hold some of the columns, each at its position.
@@ -29,7 +29,11 @@ class RawRows(NamedTuple):
 
 
 def file_reader(
-    source: str, names: Sequence[str], sample: Sequence[Column], options: ReadOptions, **form: Any
+    source: str,
+    names: Sequence[str],
+    sample: Sequence[RawColumn],
+    options: ReadOptions,
+    **form: Any,
 ) -> TableReader:
     """Decide the kinds of a file's columns. `form` gives the further fields of its `Container`."""
     relation = os.path.basename(source).strip("<>").partition(".")[0]

@@ -28,7 +28,7 @@ NOT_TEXT = {
 _COMPRESSED_BYTES = 1 << 17
 
 
-class _Replayed(io.RawIOBase):
+class _WithStartRestored(io.RawIOBase):
     """A file whose start has been read, and is returned again. Closing this leaves it open."""
 
     def __init__(self, start: Any, file: Any) -> None:
@@ -52,7 +52,7 @@ def decompressed(file: Any, size: int, name: str) -> tuple[Any, bool]:
     """
     start = file.read(size)
     if isinstance(start, str):
-        return _Replayed(start, file), False
+        return _WithStartRestored(start, file), False
     start = bytes(start)
     # A pipe may deliver even the first few bytes in several pieces.
     while start and any(mark.startswith(start) for mark in COMPRESSIONS | NOT_TEXT):
@@ -62,7 +62,7 @@ def decompressed(file: Any, size: int, name: str) -> tuple[Any, bool]:
     for mark, description in NOT_TEXT.items():
         if start.startswith(mark):
             raise DataError(f"{name}: this is {description}.")
-    whole = _Replayed(start, file)
+    whole = _WithStartRestored(start, file)
     match next((kind for mark, kind in COMPRESSIONS.items() if start.startswith(mark)), None):
         case None:
             return whole, False

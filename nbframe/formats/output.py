@@ -18,7 +18,7 @@ from nbframe.errors import DataError, shown
 from nbframe.formats import limits
 from nbframe.formats.arrow import from_numpy
 from nbframe.formats.atomic import replacing
-from nbframe.formats.source import PACKED_SUFFIXES, PathOrFile
+from nbframe.formats.source import COMPRESSED_SUFFIXES, PathOrFile
 
 CELLS_AT_ONCE = 500_000
 
@@ -30,7 +30,7 @@ def writing(target: PathOrFile) -> Iterator[Callable[[str], object]]:
         file: Any = target
         if isinstance(target, str | os.PathLike):
             suffix = os.path.splitext(target)[1].lower()
-            if suffix in PACKED_SUFFIXES and suffix != ".gz":
+            if suffix in COMPRESSED_SUFFIXES and suffix != ".gz":
                 raise DataError(f"{target}: {suffix} files are not written. Use .gz to compress.")
             file = stack.enter_context(replacing(target))
             if suffix == ".gz":

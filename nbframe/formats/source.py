@@ -25,7 +25,7 @@ ENCODING = "utf-8"
 MISSING = ("?",)
 BLOCK_BYTES = 2 << 20
 _TILE_BYTES = 1 << 17
-PACKED_SUFFIXES = (".gz", ".bz2", ".zst", ".lz4")
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".zst", ".lz4")
 
 WRONG_ENCODING = (
     "this line is not text in the encoding used (UTF-8 unless you name another). Name the "
@@ -34,14 +34,14 @@ WRONG_ENCODING = (
 codecs.register_error("nbframe.mark", lambda error: ("\udcff", error.end))
 
 
-class Block:
+class LineBlock:
     """Whole lines as UTF-8, each ending in LF, CRLF or CR. `first` is the first line's number."""
 
     def __init__(self, data: bytes, first: int) -> None:
         self.data, self.first = data, first
 
     @classmethod
-    def join(cls, blocks: Sequence["Block"]) -> "Block":
+    def join(cls, blocks: Sequence["LineBlock"]) -> "LineBlock":
         """Put consecutive blocks together."""
         if len(blocks) == 1:
             return blocks[0]
@@ -69,10 +69,10 @@ class Block:
                 ends[-1] |= tile[-1] == 13
             yield start, ends[:_TILE_BYTES]
 
-    def part(self, start: int, stop: int | None = None) -> "Block":
+    def part(self, start: int, stop: int | None = None) -> "LineBlock":
         """Return some of the lines, counting from 0."""
         bounds = self.bounds[start : None if stop is None else stop + 1]
-        part = Block(self.data[bounds[0] : bounds[-1]], self.first + start)
+        part = LineBlock(self.data[bounds[0] : bounds[-1]], self.first + start)
         part.size, part.bounds = len(bounds) - 1, bounds - bounds[0]
         return part
 
@@ -110,7 +110,7 @@ class GrowingFile:
 
 
 class Source:
-    """An iterator of `Block`s. It closes what it opened at the end, or when it is dropped.
+    """An iterator of `LineBlock`s. It closes what it opened at the end, or when it is dropped.
 
     A source is `live` if it is a pipe, whose lines may arrive slowly. Each line is then returned
     without waiting for later ones. Pass `whole` to read a pipe like a file, in large blocks.
@@ -127,7 +127,7 @@ class Source:
         self.name = name_of(source)
         self.bytes_read = 0
         self._size, self._line, self._ended, self._after_cr = BLOCK_BYTES, 1, False, False
-        self._returned: deque[Block] = deque()
+        self._returned: deque[LineBlock] = deque()
         self._unfinished = b""
         if not is_path and not hasattr(source, "read"):
             raise DataError(f"{shown(source)} is neither a path nor an open file.")
@@ -165,7 +165,7 @@ class Source:
         """Make the error for a problem at one line."""
         return DataError(f"{self.name}:{line}: {problem}")
 
-    def put_back(self, blocks: Iterable[Block]) -> None:
+    def put_back(self, blocks: Iterable[LineBlock]) -> None:
         """Put these blocks back, so that they are read next."""
         self._returned.extendleft(reversed([block for block in blocks if block.size]))
 
@@ -178,14 +178,14 @@ class Source:
     def __iter__(self) -> "Source":
         return self
 
-    def __next__(self) -> Block:
+    def __next__(self) -> LineBlock:
         if self._returned:
             return self._returned.popleft()
         with self.closing_on_error(), reading_errors(self.name):
             data = self._whole_lines()
             if not data:
                 raise StopIteration
-            block = Block(
+            block = LineBlock(
                 data.removeprefix(codecs.BOM_UTF8) if self._line == 1 else data, self._line
             )
             lengths = np.diff(block.bounds if len(data) > limits.LINE_SEPARATORS else [0])

@@ -19,7 +19,7 @@ from nbframe.evaluation.ranking import rank_attributes
 from nbframe.formats.atomic import replacing
 from nbframe.report.attribute_plot import plot_attribute
 from nbframe.report.canvas import Plot, shortened
-from nbframe.report.findings import Mistake, confident_mistakes, is_cross_validation
+from nbframe.report.mistakes import Mistake, confident_mistakes, is_cross_validation
 from nbframe.report.plots import (
     bar_lengths,
     class_index,

@@ -10,7 +10,7 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from nbframe.arrays import Floats, Mask
 from nbframe.classifier.features.explanation import Explanation
-from nbframe.classifier.features.reasons import MOST_WORDS
+from nbframe.classifier.features.reasons import WORDS_SHOWN
 from nbframe.data.label_index import Labels
 from nbframe.data.values import find_label
 from nbframe.errors import DataError, listed, shown
@@ -263,7 +263,7 @@ def explanation_terms(explanation: Explanation, most: int, letters: int) -> list
         value = explanation.values.get(name)
         text = value if isinstance(value, str) else value_text(value)
         terms.append(Term(f"{shortened(name, letters)} = {shortened(text, letters)}", odds))
-        words = explanation.ranked_words(name)[:MOST_WORDS] if name in explanation.words else []
+        words = explanation.ranked_words(name)[:WORDS_SHOWN] if name in explanation.words else []
         terms += [Term(f"“{shortened(str(word))}”", each, True) for word, each in words]
     if rest := ranked[count:]:
         terms.append(Term(f"{len(rest):,} other attributes", sum(odds for _, odds in rest)))

@@ -8,7 +8,7 @@ import numpy as np
 from nbframe.arrays import Array, Floats
 from nbframe.estimators.statistics.unlearning import add_checked
 from nbframe.weka.base import RoundingEstimator, normal_mass, sum_in_order
-from nbframe.weka.kernel_sums import Kernels
+from nbframe.weka.kernel_sums import OrderedKernels
 
 
 class KernelEstimator(RoundingEstimator):
@@ -57,7 +57,9 @@ class KernelEstimator(RoundingEstimator):
         if self.weight <= 0:
             return normal_mass(values, self.precision, self.deviation)
         queries, places = np.unique(values, return_inverse=True)
-        kernels = Kernels(self.centres, self.weights, self.weight, self.precision, self.deviation)
+        kernels = OrderedKernels(
+            self.centres, self.weights, self.weight, self.precision, self.deviation
+        )
         densities: Floats = kernels.sums(queries) / (self.weight * self.precision)
         answers: Floats = densities[places]
         return answers

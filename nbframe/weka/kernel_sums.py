@@ -26,7 +26,7 @@ class _Progress(NamedTuple):
     visited: Floats
 
 
-class Kernels(NamedTuple):
+class OrderedKernels(NamedTuple):
     """Kernels in the order in which they are visited; `weight` is their total."""
 
     centres: Floats

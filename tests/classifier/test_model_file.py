@@ -12,7 +12,7 @@ import nbframe as nb
 from nbframe.classifier.learning import auto_half_life
 from nbframe.estimators import negative_binomial, normal
 from nbframe.estimators.serialization import decode, encode, same_state
-from nbframe.estimators.statistics.sparse_counts import Entries
+from nbframe.estimators.statistics.sparse_counts import CountsByKey
 from nbframe.estimators.statistics.word_index import FIRST_WORD
 from tests.making import HEADER, Exponential, mixed
 
@@ -157,7 +157,7 @@ def as_version_1(bag):
     text, lengths = bag["words"]["text"].tobytes().decode(), bag["words"]["lengths"].tolist()
     words = [text[start:end] for start, end in pairwise(accumulate(lengths, initial=0))]
     counts = np.zeros((len(bag["totals"]), len(words)))
-    entries = Entries(bag["cells"], bag["counts"])
+    entries = CountsByKey(bag["cells"], bag["counts"])
     np.add.at(counts, (entries.classes, entries.keys - FIRST_WORD), entries.counts)
     return {"words": words, "counts": counts, "totals": bag["totals"]}
 

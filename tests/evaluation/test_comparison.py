@@ -5,9 +5,9 @@ import pytest
 from scipy import sparse
 
 import nbframe as nb
+from nbframe.evaluation.candidates import default_candidates
 from nbframe.evaluation.comparison import corrected_t_test
 from nbframe.evaluation.hints import hints
-from nbframe.evaluation.ladder import ladder
 from tests.paths import SAMPLES
 
 table = nb.Instances.from_arrays
@@ -32,7 +32,7 @@ def test_the_t_test_on_a_worked_example():
     assert corrected_t_test(np.ones(5), 5) == 0
 
 
-def test_the_default_ladder_finds_learned_weights():
+def test_the_default_candidates_find_learned_weights():
     data, shown = copied_signal(), []
 
     result = nb.compare(data, repeats=1, progress=lambda n: shown.extend(n) or n)
@@ -93,10 +93,13 @@ def test_models_that_cannot_be_compared_are_refused():
         (table([[1]], ["a"]), {"numeric": "kernel"}, "plain"),
     ],
 )
-def test_the_ladder_suits_the_data(data, fixed, expected):
+def test_the_candidates_suit_the_data(data, fixed, expected):
     names = expected.split()
-    assert list(ladder(data, fixed)) == [*names, *(f"{name}, learned weights" for name in names)]
-    assert list(ladder(data, fixed | {"attribute_weights": "learn"})) == names
+    assert list(default_candidates(data, fixed)) == [
+        *names,
+        *(f"{name}, learned weights" for name in names),
+    ]
+    assert list(default_candidates(data, fixed | {"attribute_weights": "learn"})) == names
 
 
 @pytest.mark.parametrize("container", ["pandas", "dicts", "instances"])

@@ -15,7 +15,7 @@ import pytest
 from nbframe import DataError
 from nbframe.data import labels
 from nbframe.formats import limits, load_arff, load_data, save_data, stream_arff, stream_data
-from nbframe.formats.source import Block, GrowingFile
+from nbframe.formats.source import GrowingFile, LineBlock
 from tests.formats.helpers import arff, as_file, csv, everything, reading, values
 from tests.paths import SAMPLES
 
@@ -235,7 +235,7 @@ def test_parquet_may_be_marked_as_growing(tmp_path):
 def test_line_ends_are_found_across_tiles(monkeypatch, tile):
     monkeypatch.setattr("nbframe.formats.source._TILE_BYTES", tile)
     lines = ["a\r\n", "\r", "bc\r", "\r\n", "\n", "d\n", "e\r"]
-    block = Block("".join(lines).encode(), 1)
+    block = LineBlock("".join(lines).encode(), 1)
     assert (block.size, list(block.lines())) == (len(lines), lines)
 
 

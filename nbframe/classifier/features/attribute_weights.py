@@ -128,7 +128,7 @@ def _fit(held_out: HeldOut) -> Floats:
 
     terms, log_priors, classes, row_weights = held_out
     truth = classes, np.arange(len(classes))
-    distinct, kinds, copies = _without_copies(terms.reshape(len(terms), -1))
+    distinct, originals, copies = _without_copies(terms.reshape(len(terms), -1))
     unit = max(float(row_weights.mean()), 1.0)  # Keeps the loss of a size that suits the optimiser.
 
     def loss_of(evidence: Floats) -> tuple[float, Floats]:
@@ -140,21 +140,25 @@ def _fit(held_out: HeldOut) -> Floats:
         shares[truth] -= row_weights
         return float(row_weights @ (np.log(totals) - scores[truth])), shares.ravel()
 
-    def tempered(temperature: float) -> float:
+    def loss_at_temperature(temperature: float) -> float:
         # This slight penalty matters only if the rows cannot decide, and keeps plain Naive Bayes.
         return loss_of(temperature * plain)[0] + _TEMPERATURE_PENALTY * (temperature - 1) ** 2
 
-    def penalised(weights: Floats) -> tuple[float, Floats]:
+    def penalised_loss(weights: Floats) -> tuple[float, Floats]:
         loss, slopes = loss_of(weights @ distinct)
         gaps = weights - start
         slopes = distinct @ slopes + 2 * _PENALTY * gaps
         return (loss + _PENALTY * float(gaps @ gaps)) / unit, slopes / unit
 
     plain = distinct.sum(axis=0)
-    start = np.full(len(distinct), minimize_scalar(tempered, bounds=(0, 2), method="bounded").x)
+    start = np.full(
+        len(distinct), minimize_scalar(loss_at_temperature, bounds=(0, 2), method="bounded").x
+    )
     bounds, stop = [(0, None)] * len(start), {"ftol": 1e-7, "maxiter": 200}
-    fitted = minimize(penalised, start, jac=True, method="L-BFGS-B", bounds=bounds, options=stop)
-    weights: Floats = (fitted.x / copies)[kinds]
+    fitted = minimize(
+        penalised_loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=stop
+    )
+    weights: Floats = (fitted.x / copies)[originals]
     return weights
 
 
@@ -164,9 +168,9 @@ def _without_copies(terms: Floats) -> tuple[Floats, Indexes, Indexes]:
     Copies of a column share one weight. With a penalty on each, their sum would stay too high.
     """
     probe = np.random.default_rng(0).standard_normal(terms.shape[1])
-    _, first, kinds, copies = np.unique(
+    _, first, originals, copies = np.unique(
         (terms @ probe).round(6), return_index=True, return_inverse=True, return_counts=True
     )
     distinct = terms[first]
     # Attributes that give no evidence on these rows look alike, but need not be copies.
-    return distinct, kinds, np.where(distinct.any(axis=1), copies, 1)
+    return distinct, originals, np.where(distinct.any(axis=1), copies, 1)

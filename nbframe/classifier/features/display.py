@@ -24,7 +24,7 @@ def text(state: ModelState, most: int | None) -> str:
         return f"{title(state)}\n\n{aligned(_matrix_rows(state, most))}"
 
 
-def fitted(model: Any, width: int, height: int) -> str:
+def fit_to_screen(model: Any, width: int, height: int) -> str:
     """Return as much of `text` as fits a screen: the first attributes, and the first classes."""
     with (state := model._state).lock:
         for most in _SIZES:
@@ -79,7 +79,7 @@ def _matrix_rows(state: ModelState, most: int | None) -> list[list[str]]:
         limit = most if labels or most is None else max(most, _FEWEST_FIGURES)
         keys = list(figures)
         if limit and len(keys) > limit:
-            keys = (_most_telling_first(figures) if labels else keys)[:limit]
+            keys = (_most_informative_first(figures) if labels else keys)[:limit]
         for key in keys:
             label = labels[key] if isinstance(key, int) and key < len(labels) else key
             rows.append([f"  {value_text(label)}", *map(value_text, figures[key])])
@@ -97,7 +97,7 @@ def _word_rows(by_class: dict[str, list[str]]) -> list[list[str]]:
     return [[f"  top word {place}", *map(value_text, words)] for place, words in places]
 
 
-def _most_telling_first(figures: dict[Any, Any]) -> list[Any]:
+def _most_informative_first(figures: dict[Any, Any]) -> list[Any]:
     """Order labels by their part of the mutual information, if the figures are their counts."""
     keys = list(figures)
     if not all(isinstance(key, int) for key in keys):

@@ -15,7 +15,7 @@ from nbframe.data import Instances
 #: A text's leading terms and their log odds, largest first.
 Words: TypeAlias = list[tuple[str, float]]
 
-MOST_WORDS = 5
+WORDS_SHOWN = 5
 _LEAST_ACCURATE_LOG = -690.0
 
 
@@ -78,7 +78,7 @@ def reasons_row_by_row(model: Any, data: Instances) -> Reasons:
         np.array(odds).reshape(len(names), len(data)),
         np.array([each.prior_log_odds for each in explained]),
         {
-            name: [each.ranked_words(name)[:MOST_WORDS] for each in explained]
+            name: [each.ranked_words(name)[:WORDS_SHOWN] for each in explained]
             for name in (explained[0].words if explained else ())
         },
     )
@@ -110,7 +110,7 @@ def _words(
         # Terms that agree to nine digits are tied, and then single words come first.
         order = np.lexsort((-abs(odds).round(9), owners))
         ranks = np.arange(len(order)) - owners[order].searchsorted(owners[order])
-        kept = order[ranks < MOST_WORDS]
+        kept = order[ranks < WORDS_SHOWN]
         terms = zip(seen.terms(keys[kept]), odds[kept].tolist(), strict=True)
         for row, term in zip(own[owners[kept]].tolist(), terms, strict=True):
             words[row].append(term)

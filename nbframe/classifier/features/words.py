@@ -44,27 +44,27 @@ def top_words(state: ModelState, name: str, count: int) -> dict[str, list[str]]:
         raise DataError(f"count must be a whole number, 0 or more, not {shown(count)}.")
     table, attribute = _find_text(state, name)
     seen, *parameters = table.parameters(attribute)
-    rivals = np.flatnonzero(seen.totals > NEGLIGIBLE)
-    if len(rivals) < 2 or not len(seen) or not count:
+    with_terms = np.flatnonzero(seen.totals > NEGLIGIBLE)
+    if len(with_terms) < 2 or not len(seen) or not count:
         return {label: [] for label in table.classes}
     keys = seen.counts.entries().keys
     keys = keys[run_starts(keys)]
     keys = keys[seen.index.are_written(keys)]
-    winners, leads = np.empty(len(keys), np.intp), np.empty(len(keys))
+    winners, margins = np.empty(len(keys), np.intp), np.empty(len(keys))
     for span, _, logs in table.estimator.logs_of_keys(keys, seen, *parameters):
-        logs = logs[rivals]
+        logs = logs[with_terms]
         # A small class gives an unseen term a large smoothed share, but has no claim to it.
-        own = np.where(seen.counts.look_up(keys[span])[0][rivals] > 0, logs, -np.inf)
+        own = np.where(seen.counts.look_up(keys[span])[0][with_terms] > 0, logs, -np.inf)
         best, columns = own.argmax(axis=0), np.arange(own.shape[1])
         logs[best, columns] = -np.inf
-        winners[span] = rivals[best]
-        leads[span] = (own[best, columns] - logs.max(axis=0)).round(_DIGITS)
+        winners[span] = with_terms[best]
+        margins[span] = (own[best, columns] - logs.max(axis=0)).round(_DIGITS)
     top = {}
     for index, label in enumerate(table.classes):
-        at = np.flatnonzero((winners == index) & (leads > 0))
+        at = np.flatnonzero((winners == index) & (margins > 0))
         if len(at) > count:
-            at = at[leads[at] >= np.partition(leads[at], -count)[-count]]
-        ranked = zip((-leads[at]).tolist(), seen.terms(keys[at]), strict=True)
+            at = at[margins[at] >= np.partition(margins[at], -count)[-count]]
+        ranked = zip((-margins[at]).tolist(), seen.terms(keys[at]), strict=True)
         top[label] = [term for _, term in heapq.nsmallest(count, ranked, key=largest_first)]
     return top
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from nbframe.errors import EstimatorError, listed, shown
 from nbframe.estimators.checker.rules import BASIC_RULES, RULES, UNLEARNING, Rule
-from nbframe.estimators.checker.trial import Broken, Example, Skipped, Trial
+from nbframe.estimators.checker.trial import Example, RuleBroken, RuleSkipped, Trial
 from nbframe.estimators.registry import EstimatorSpec, make_estimator
 
 _SMALL_EXAMPLE = 3
@@ -59,7 +59,7 @@ def check_estimator(
         error = _first_failure(rule, trials[:1] if title == UNLEARNING else trials)
         if error is None:
             passed.append(title)
-        elif isinstance(error, Skipped):
+        elif isinstance(error, RuleSkipped):
             skipped[title] = str(error)
         else:
             failures[title] = error
@@ -70,7 +70,7 @@ def check_estimator(
         lines = [f"  FAILED  {title}: {_example(error)}" for title, error in failures.items()]
         if failures.keys() & BASIC_RULES.keys():
             lines.append("  The other rules depend on this one, and were not tried.")
-        raised = (error for error in failures.values() if not isinstance(error, Broken))
+        raised = (error for error in failures.values() if not isinstance(error, RuleBroken))
         heading = f"{name} breaks {len(failures)} of the rules for estimators:"
         raise EstimatorError("\n".join([heading, *lines])) from next(raised, None)
     return CheckReport(name, tuple(passed), skipped)
@@ -94,7 +94,7 @@ def _first_failure(rule: Rule, trials: Sequence[Trial]) -> Exception | None:
     """Return how the rule fails or why it is skipped, with few examples if those fail too."""
     for trial in trials:
         error = _outcome(rule, trial, trial.examples)
-        if isinstance(error, Skipped) and trial is not trials[0]:
+        if isinstance(error, RuleSkipped) and trial is not trials[0]:
             continue
         if error is not None:
             small = _outcome(rule, trial, trial.examples[:_SMALL_EXAMPLE])
@@ -113,6 +113,6 @@ def _outcome(rule: Rule, trial: Trial, examples: Sequence[Example]) -> Exception
 
 def _example(error: Exception) -> str:
     text = str(error)
-    if not isinstance(error, Broken | EstimatorError):
+    if not isinstance(error, RuleBroken | EstimatorError):
         text = " ".join([f"it raised {error!r}", *getattr(error, "__notes__", ())])
     return text if text.endswith((".", "?")) else f"{text}."

@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 
 from nbframe.errors import shown
-from nbframe.estimators.checker.trial import Broken, Example, Skipped, Trial, learn, probability
+from nbframe.estimators.checker.trial import (
+    Example,
+    RuleBroken,
+    RuleSkipped,
+    Trial,
+    learn_examples,
+    probability,
+)
 from nbframe.estimators.support import bounds
 
 _TIMESTAMP = 1.7e9  # Seconds since 1970.
@@ -20,7 +27,7 @@ def ends(trial: Trial, rows: Sequence[Example]) -> None:
     if trial.kind != "numeric":
         values = [0, trial.labels - 1] if trial.kind == "nominal" else ["", " "]
     elif trial.support == "positive" or not values:
-        raise Skipped("its support includes no end")
+        raise RuleSkipped("its support includes no end")
     try_each(trial, rows, values)
 
 
@@ -31,20 +38,20 @@ def try_each(trial: Trial, rows: Sequence[Example], values: Sequence[Any]) -> No
     cell = table.cell(0, 0)
     for value in values:
         probability(cell, value)
-    learn(table, [Example((value, value), 0, 1.0) for value in values])
+    learn_examples(table, [Example((value, value), 0, 1.0) for value in values])
     try:
         for value in [*values, *trial.queries]:
             probability(cell, value)
-    except Broken as error:
+    except RuleBroken as error:
         learned = f"{shown(values[0])} to {shown(values[-1])}"
-        raise Broken(f"after learning values from {learned}, {error}") from None
+        raise RuleBroken(f"after learning values from {learned}, {error}") from None
 
 
 def far_from_zero(trial: Trial, rows: Sequence[Example]) -> None:
     """Large values are learned and scored without an error, and without losing their spread."""
     low, high = bounds(trial.support)
     if trial.kind != "numeric" or trial.support == "count" or high < math.inf or trial.given:
-        raise Skipped("its support has no such values")
+        raise RuleSkipped("its support has no such values")
     usual = [trial.value(step) for step in range(24)]
 
     def trial_of(values: list[float]) -> Trial:

@@ -1,4 +1,4 @@
-"""The rules. Each takes a trial and rows, and raises `Broken` or `Skipped` unless it holds."""
+"""The rules. Each takes a trial and rows, and may raise `RuleBroken` or `RuleSkipped`."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -14,13 +14,13 @@ from nbframe.estimators.base import Estimator
 from nbframe.estimators.checker import extremes
 from nbframe.estimators.checker.mass import integral, total_of_counts
 from nbframe.estimators.checker.trial import (
-    Broken,
     Example,
-    Skipped,
+    RuleBroken,
+    RuleSkipped,
     Trial,
-    learn,
+    learn_examples,
     learned_text,
-    merge,
+    merge_tables,
     probability,
 )
 from nbframe.estimators.serialization import decode, encode
@@ -38,8 +38,8 @@ def _answers(trial: Trial, rows: Examples) -> None:
     table = trial.table(rows)
     try:
         trial.answers(table, rows)
-    except Broken as error:
-        raise Broken(f"after learning {len(rows)} values, {error}") from None
+    except RuleBroken as error:
+        raise RuleBroken(f"after learning {len(rows)} values, {error}") from None
     if trial.given:
         extremes.try_each(trial, rows, trial.given)
 
@@ -60,11 +60,11 @@ def _empty(trial: Trial, rows: Examples) -> None:
 def _total(trial: Trial, rows: Examples) -> None:
     if trial.support is None or not trial.estimator.normalized:
         why = "support is None" if trial.support is None else "normalized is False"
-        raise Skipped(f"it gives a score ({why})")
+        raise RuleSkipped(f"it gives a score ({why})")
     if trial.support == "text":
-        raise Skipped("texts cannot be summed over")
+        raise RuleSkipped("texts cannot be summed over")
     if trial.given and len({row.values[0] for row in rows}) < 3:
-        raise Skipped("too few values differ")
+        raise RuleSkipped("too few values differ")
     table = trial.table(rows)
     for attribute, class_index in {(0, rows[0].class_index), (1, rows[-1].class_index)}:
         cell = table.cell(attribute, class_index)
@@ -72,9 +72,9 @@ def _total(trial: Trial, rows: Examples) -> None:
         density, verb, tolerance = partial(_density, cell), "sums", 1e-4
         if trial.support == "label":
             # Unless the attribute sized it, only the estimator knows where its labels end.
-            count = table.label_counts[attribute] if trial.is_sized else 1000
+            count = table.label_counts[attribute] if trial.gets_label_count else 1000
             totals = density(np.arange(count)).cumsum()[
-                -1 if trial.is_sized else trial.labels - 1 :
+                -1 if trial.gets_label_count else trial.labels - 1 :
             ]
             total = totals[np.argmax(np.abs(totals - 1) < 1e-9)]
         elif trial.support == "count":
@@ -83,7 +83,7 @@ def _total(trial: Trial, rows: Examples) -> None:
             verb, tolerance = "integrates", 2e-3
             total = integral(density, *bounds(trial.support), knots)
         if not abs(total - 1) <= tolerance:
-            raise Broken(
+            raise RuleBroken(
                 f"{learned_text(rows, attribute, class_index)}, it {verb} to {total:.5g} over the "
                 f"support {trial.support!r}. Correct the formula or the support; for a score, "
                 "set normalized = False"
@@ -133,7 +133,7 @@ def _asking(trial: Trial, rows: Examples) -> None:
     table = trial.table(first)
     trial.answers(table, first)
     how = "if it was also asked before the last values. Is a cached figure out of date?"
-    trial.compare(rows, trial.table([*first, *rest]), learn(table, rest), how)
+    trial.compare(rows, trial.table([*first, *rest]), learn_examples(table, rest), how)
 
 
 def _arrays(trial: Trial, rows: Examples) -> None:
@@ -163,7 +163,7 @@ def _arrays(trial: Trial, rows: Examples) -> None:
         return
     gaps = sums - logs.sum(axis=1)
     for query in np.flatnonzero(np.ptp(gaps, axis=0) > 1e-6)[:1]:
-        raise Broken(
+        raise RuleBroken(
             f"for {trial.queries[query]!r}, the shortcut does not give the sum of log_density: "
             f"by class, they differ by {gaps[:, query].round(6).tolist()}. Set shortcut = None"
         )
@@ -175,12 +175,12 @@ def _merging(trial: Trial, rows: Examples) -> None:
     first, rest = _split(rows)
     merged, other = trial.table(first), trial.table(rest)
     trial.answers(merged, first)  # Fills any cache, which the merge must then clear.
-    trial.compare(rows, whole, merge(merged, other), "when merged from two parts")
-    merged = merge(merge(trial.table(), trial.table()), other := trial.table(rows))
+    trial.compare(rows, whole, merge_tables(merged, other), "when merged from two parts")
+    merged = merge_tables(merge_tables(trial.table(), trial.table()), other := trial.table(rows))
     trial.compare(rows, whole, merged, "when merged into an empty one")
-    learn(merged, first)
+    learn_examples(merged, first)
     trial.compare(rows, whole, other, "once it is merged into another, which learns more")
-    trial.compare(rows, whole, merge(other, trial.table()), "when merged with an empty one")
+    trial.compare(rows, whole, merge_tables(other, trial.table()), "when merged with an empty one")
 
 
 def _scaling(trial: Trial, rows: Examples) -> None:
@@ -188,10 +188,14 @@ def _scaling(trial: Trial, rows: Examples) -> None:
     first, rest = _split(rows)
     scaled = trial.table()
     scaled.scale(0.5)  # A model that forgets scales its empty cells too.
-    trial.answers(learn(scaled, [row._replace(weight=4 * row.weight) for row in first]), first)
+    trial.answers(
+        learn_examples(scaled, [row._replace(weight=4 * row.weight) for row in first]), first
+    )
     scaled.scale(0.25)
     trial.compare(first, trial.table(first), scaled, "from 4 times the weights, then scale(0.25)")
-    trial.compare(rows, trial.table(rows), learn(scaled, rest), "if it was scaled on the way")
+    trial.compare(
+        rows, trial.table(rows), learn_examples(scaled, rest), "if it was scaled on the way"
+    )
 
 
 def _unlearning(trial: Trial, rows: Examples) -> None:
@@ -202,15 +206,15 @@ def _unlearning(trial: Trial, rows: Examples) -> None:
     try:
         removed.scale(-1.0)
     except ValueError as error:
-        raise Skipped(f"it refuses scale(-1): {error}") from None
-    table = merge(trial.table([*rows, *extra]), removed)
+        raise RuleSkipped(f"it refuses scale(-1): {error}") from None
+    table = merge_tables(trial.table([*rows, *extra]), removed)
     how = "once two more values are learned, then taken back by a merge after scale(-1)"
     trial.compare(rows, trial.table(rows), table, how)
 
 
 def _renumbering(trial: Trial, rows: Examples) -> None:
     if trial.support != "label":
-        raise Skipped("it does not take labels")
+        raise RuleSkipped("it does not take labels")
     _require(trial, "renumber")
     _require(trial, "merge")
     count = trial.labels + 2
@@ -223,12 +227,14 @@ def _renumbering(trial: Trial, rows: Examples) -> None:
         return table
 
     def larger(rows: Examples) -> Any:
-        return trial.table(rows, count) if trial.is_sized else learn(grown([]), rows)
+        return (
+            trial.table(rows, count) if trial.gets_label_count else learn_examples(grown([]), rows)
+        )
 
     trial.compare(rows, larger(rows), grown(rows), f"if it grew to {count} labels afterwards")
     moved = [row._replace(values=tuple(indexes[label] for label in row.values)) for row in rows]
     how = f"from other labels, then renumber({indexes}, {count})"
-    trial.compare(moved, larger(moved), merge(larger([]), trial.table(rows), indexes), how)
+    trial.compare(moved, larger(moved), merge_tables(larger([]), trial.table(rows), indexes), how)
 
 
 def _saving(trial: Trial, rows: Examples) -> None:
@@ -240,7 +246,12 @@ def _saving(trial: Trial, rows: Examples) -> None:
     before = trial.answers(table, first)
     loaded.set_state(reloaded(table.get_state()))
     trial.compare(first, before, loaded, "once saved and loaded")
-    trial.compare(rows, learn(table, rest), learn(loaded, rest), "if saved and loaded on the way")
+    trial.compare(
+        rows,
+        learn_examples(table, rest),
+        learn_examples(loaded, rest),
+        "if saved and loaded on the way",
+    )
 
 
 def _split(rows: Examples) -> tuple[Examples, Examples]:
@@ -253,7 +264,7 @@ def _require(trial: Trial, method: str) -> None:
     try:
         table.require(method, "the check")
     except EstimatorError:
-        raise Skipped(f"it has no {method}()") from None
+        raise RuleSkipped(f"it has no {method}()") from None
 
 
 UNLEARNING = "unlearning takes values back"

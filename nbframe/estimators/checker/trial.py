@@ -28,11 +28,11 @@ _WEIGHTS = (1.0, 3.0, 2.0, 1.0, 0.5, 4.0, 1.5, 2.0)
 _WORDS = ("red", "green", "blue", "sky", "sea", "leaf", "rain")
 
 
-class Broken(Exception):
+class RuleBroken(Exception):
     """The estimator breaks a rule. The message is the example."""
 
 
-class Skipped(Exception):
+class RuleSkipped(Exception):
     """A rule does not apply. The message says why."""
 
 
@@ -53,12 +53,12 @@ class Trial:
         #: The values to use in place of made-up ones, if any.
         self.given = None if values is None else _checked_values(self.support, values)
         #: Whether the attribute tells it how many labels there are.
-        self.is_sized = has_method(estimator, "for_attribute") or isinstance(
+        self.gets_label_count = has_method(estimator, "for_attribute") or isinstance(
             estimator, ArrayEstimator
         )
         self.labels = 0
         if self.kind == "nominal":
-            self.labels = 4 if self.is_sized else _labels_taken(estimator)
+            self.labels = 4 if self.gets_label_count else _labels_taken(estimator)
             self.labels = max(self.labels, self.given[-1] + 1 if self.given else 0)
         self.examples = [
             Example((self.value(step), self.value((5 * step + at) % 24)), class_index, weight)
@@ -103,7 +103,7 @@ class Trial:
         template = specialised(template, "for_column", column, np.array(classes), np.array(weights))
         table = make_table(template)
         table.grow(attributes, [template] * len(attributes), CLASSES)
-        return learn(table, rows)
+        return learn_examples(table, rows)
 
     def answers(self, table: Table, rows: Sequence[Example]) -> Floats:
         """Ask the cells of these rows' classes: classes by attributes by queries."""
@@ -115,7 +115,7 @@ class Trial:
         return answers
 
     def compare(self, rows: Sequence[Example], expected: Any, found: Any, how: str) -> None:
-        """Raise `Broken` unless two tables, or their answers, agree. `how` describes the second."""
+        """Raise `RuleBroken` if two tables or answers differ. `how` describes the second."""
         expected, found = (
             self.answers(each, rows) if isinstance(each, Table) else each
             for each in (expected, found)
@@ -127,7 +127,7 @@ class Trial:
         )
         for class_index, attribute, query in np.argwhere(~close)[:1].tolist():
             at = class_index, attribute, query
-            raise Broken(
+            raise RuleBroken(
                 f"{learned_text(rows, attribute, class_index)}, get_probability"
                 f"({shown(self.queries[query])}) is {expected[at]:.8g}, but {found[at]:.8g} {how}"
             )
@@ -152,16 +152,16 @@ def _checked_values(support: Support, values: Sequence[Any]) -> list[Any]:
     return sorted(kept)
 
 
-def learn(table: Table, rows: Iterable[Example]) -> Table:
+def learn_examples(table: Table, rows: Iterable[Example]) -> Table:
     """Add each value to its cell, and return the table."""
     for values, class_index, weight in rows:
         for attribute, value in enumerate(values):
             cell = table.cell(attribute, class_index)
-            _call(cell, "add_value", value, weight)
+            _call_with_note(cell, "add_value", value, weight)
     return table
 
 
-def merge(table: Table, other: Table, labels: Sequence[int] | None = None) -> Table:
+def merge_tables(table: Table, other: Table, labels: Sequence[int] | None = None) -> Table:
     """Merge each cell of another table into its like, and return the first table."""
     attributes, classes = np.arange(len(ATTRIBUTES)), np.arange(len(CLASSES))
     moved = {} if labels is None else dict.fromkeys(attributes.tolist(), np.array(labels))
@@ -170,11 +170,11 @@ def merge(table: Table, other: Table, labels: Sequence[int] | None = None) -> Ta
 
 
 def probability(cell: Estimator, value: Any) -> float:
-    """Ask a cell, and raise `Broken` unless the answer can be a probability or a density."""
-    answer = _call(cell, "get_probability", value)
+    """Ask a cell, and raise `RuleBroken` unless the answer can be a probability or a density."""
+    answer = _call_with_note(cell, "get_probability", value)
     number = answer.item() if isinstance(answer, np.ndarray) and not answer.ndim else answer
     if not (isinstance(number, Real) and 0 <= float(number) < math.inf):
-        raise Broken(f"get_probability({shown(value)}) is {answer}")
+        raise RuleBroken(f"get_probability({shown(value)}) is {answer}")
     return float(number)
 
 
@@ -186,7 +186,7 @@ def learned_text(rows: Sequence[Example], attribute: int, class_index: int) -> s
     return f"after learning {values} with weights {weights}"
 
 
-def _call(cell: Estimator, method: str, *arguments: Any) -> Any:
+def _call_with_note(cell: Estimator, method: str, *arguments: Any) -> Any:
     try:
         return getattr(cell, method)(*arguments)
     except Exception as error:

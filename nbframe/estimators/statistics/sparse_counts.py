@@ -14,7 +14,7 @@ CLASS_MASK = (1 << CLASS_BITS) - 1
 _SMALLEST_BLOCK = 1 << 20
 
 
-class Entries(NamedTuple):
+class CountsByKey(NamedTuple):
     """Cells, each with its count."""
 
     cells: Indexes
@@ -28,8 +28,8 @@ class Entries(NamedTuple):
     def classes(self) -> Indexes:
         return self.cells & CLASS_MASK
 
-    def where(self, wanted: Mask) -> "Entries":
-        return Entries(self.cells[wanted], self.counts[wanted])
+    def where(self, wanted: Mask) -> "CountsByKey":
+        return CountsByKey(self.cells[wanted], self.counts[wanted])
 
 
 def run_starts(ordered: Indexes) -> Mask:
@@ -47,7 +47,7 @@ def ranges(starts: Indexes, sizes: Indexes) -> Indexes:
     return joined
 
 
-def summed(parts: Sequence[Entries]) -> Entries:
+def summed(parts: Sequence[CountsByKey]) -> CountsByKey:
     """Return each cell once, in order, with the sum of its counts. It is fast on sorted parts."""
     cells, counts = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
     order = cells.argsort(kind="stable")
@@ -55,7 +55,7 @@ def summed(parts: Sequence[Entries]) -> Entries:
     counts = counts.take(order)
     del order
     starts = np.flatnonzero(run_starts(cells))
-    return Entries(cells.take(starts), np.add.reduceat(counts, starts))
+    return CountsByKey(cells.take(starts), np.add.reduceat(counts, starts))
 
 
 class SparseCounts:
@@ -67,9 +67,9 @@ class SparseCounts:
 
     def __init__(self) -> None:
         self._factors = np.ones(0)
-        self.replace(Entries(np.zeros(0, np.int64), np.zeros(0)))
+        self.replace(CountsByKey(np.zeros(0, np.int64), np.zeros(0)))
 
-    def replace(self, entries: Entries) -> None:
+    def replace(self, entries: CountsByKey) -> None:
         """Hold these entries, which are sorted and distinct, in place of all others."""
         self._sorted, self._factors = entries, np.ones(len(self._factors))
         #: Each recent key's row in the block. Row 0 stays empty, for all other keys.
@@ -80,16 +80,16 @@ class SparseCounts:
         #: At least the number of entries. It is exact while there are no recent keys.
         self.size = len(entries.cells)
 
-    def entries(self) -> Entries:
+    def entries(self) -> CountsByKey:
         """Return all entries, sorted. The arrays are never changed afterwards."""
         entries, is_scaled = self._sorted, (self._factors != 1).any()
         if self._recent:
             rows, classes = np.nonzero(self._block)
             keys = np.array([0, *self._recent], np.int64)[rows]
-            recent = Entries(keys << CLASS_BITS | classes, self._block[rows, classes])
+            recent = CountsByKey(keys << CLASS_BITS | classes, self._block[rows, classes])
             entries = summed([entries, recent])
         if is_scaled:
-            entries = Entries(entries.cells, entries.counts * self._factors[entries.classes])
+            entries = CountsByKey(entries.cells, entries.counts * self._factors[entries.classes])
         if entries is not self._sorted:
             self.replace(entries)
         return entries

@@ -12,7 +12,7 @@ from nbframe.estimators.statistics.base import ColumnStatistics
 from nbframe.estimators.statistics.sparse_counts import (
     CLASS_BITS,
     CLASS_MASK,
-    Entries,
+    CountsByKey,
     SparseCounts,
     run_starts,
     summed,
@@ -80,12 +80,14 @@ class Vocabulary:
         starts = np.flatnonzero(run_starts(sizes.cumsum() // _CHARACTERS_AT_ONCE)).tolist()
         return [slice(*ends) for ends in pairwise([*starts, len(texts)])]
 
-    def terms_in(self, texts: Array, admit: bool = False) -> tuple[Indexes, Indexes]:
+    def terms_in(self, texts: Array, add_new: bool = False) -> tuple[Indexes, Indexes]:
         """Return the keys of the texts' terms in rising order, and the text that each is from.
 
         Unless new words are admitted, terms that hold one are left out.
         """
-        words, owners = self._words_in(texts, self.index.admit if admit else self.index.find)
+        words, owners = self._words_in(
+            texts, self.index.find_or_add if add_new else self.index.find
+        )
         # Each text's number takes the place of a class, so that one sort orders both.
         found = words << CLASS_BITS | owners
         parts = [found[words >= FIRST_WORD]]
@@ -173,7 +175,7 @@ class Vocabulary:
         if self.is_large(text[0]):
             return self._learn_together(text, np.array([class_index]), np.array([weight]))
         with self.index.undone_on_error():
-            keys = self.terms_in(text, admit=True)[0]
+            keys = self.terms_in(text, add_new=True)[0]
             if self.counts.size + len(keys) > MOST_COUNTS or len(self.index) > MOST_WORDS:
                 self._with_texts(text, np.array([class_index]), np.array([weight]))  # May raise.
         amount = weight / max(len(keys), 1) ** self._counting.length_power
@@ -191,30 +193,30 @@ class Vocabulary:
 
     def _learn_together(self, texts: Array, classes: Indexes, weights: Floats) -> None:
         with self.index.undone_on_error():
-            entries, added = self._with_texts(texts, classes, weights)
+            entries, text_totals = self._with_texts(texts, classes, weights)
         self.counts.replace(entries)
         self.weight += np.bincount(classes, weights, len(self.weight))
-        self.totals += np.bincount(classes, added, len(self.totals))
+        self.totals += np.bincount(classes, text_totals, len(self.totals))
 
     def _with_texts(
         self, texts: Array, classes: Indexes, weights: Floats
-    ) -> tuple[Entries, Floats]:
+    ) -> tuple[CountsByKey, Floats]:
         """Return all entries with these texts added, and the sum that each text adds."""
-        parts, added = [self.counts.entries()], np.empty(len(texts))
+        parts, text_totals = [self.counts.entries()], np.empty(len(texts))
         by_class = classes.argsort(kind="stable")  # Each part is then sorted already.
         for block in self.blocks(texts[by_class]):
             rows = by_class[block]
-            keys, owners = self.terms_in(texts[rows], admit=True)
+            keys, owners = self.terms_in(texts[rows], add_new=True)
             lengths = np.bincount(owners, minlength=len(rows))
             amounts = weights[rows] / np.maximum(lengths, 1) ** self._counting.length_power
-            added[rows] = amounts * lengths
+            text_totals[rows] = amounts * lengths
             cells = keys << CLASS_BITS | classes[rows].take(owners)
-            parts.append(summed([Entries(cells, amounts.take(owners))]))
+            parts.append(summed([CountsByKey(cells, amounts.take(owners))]))
             if sum(len(part.cells) for part in parts[1:]) > MOST_COUNTS // 4:
                 parts = [self._within_limit(summed(parts))]
-        return self._within_limit(summed(parts)), added
+        return self._within_limit(summed(parts)), text_totals
 
-    def _within_limit(self, entries: Entries) -> Entries:
+    def _within_limit(self, entries: CountsByKey) -> CountsByKey:
         if len(entries.cells) > MOST_COUNTS or len(self.index) > MOST_WORDS:
             raise VocabularyFull
         return entries
@@ -231,8 +233,10 @@ class Vocabulary:
         theirs = other.counts.entries()
         theirs = theirs.where(moved[theirs.classes] >= 0)
         with self.index.undone_on_error():
-            cells = self.index.adopt(other.index, theirs.keys) << CLASS_BITS | moved[theirs.classes]
-            entries = summed([self.counts.entries(), Entries(cells, np.zeros(len(cells)))])
+            cells = (
+                self.index.add_from(other.index, theirs.keys) << CLASS_BITS | moved[theirs.classes]
+            )
+            entries = summed([self.counts.entries(), CountsByKey(cells, np.zeros(len(cells)))])
             at = self._within_limit(entries).cells.searchsorted(cells)
             entries.counts[at] = add_checked(entries.counts[at], theirs.counts, self.attribute)
         self._keep(entries, entries.counts != 0)
@@ -251,10 +255,10 @@ class Vocabulary:
         terms = run_starts(entries.keys).cumsum() - 1
         self._keep(entries, (np.bincount(terms, entries.counts) >= threshold)[terms])
 
-    def _keep(self, entries: Entries, wanted: Mask) -> None:
+    def _keep(self, entries: CountsByKey, wanted: Mask) -> None:
         entries = entries.where(wanted)
-        self.index, keys = self.index.only_for(entries.keys)
-        self.counts.replace(Entries(keys << CLASS_BITS | entries.classes, entries.counts))
+        self.index, keys = self.index.restricted_to(entries.keys)
+        self.counts.replace(CountsByKey(keys << CLASS_BITS | entries.classes, entries.counts))
 
     # Saving
 
@@ -266,14 +270,14 @@ class Vocabulary:
         self.index = WordIndex.from_state(self._counting.stem_length, state["words"])
         self.totals = state["totals"].copy()
         if "cells" in state:
-            self.counts.replace(Entries(state["cells"], state["counts"]))
+            self.counts.replace(CountsByKey(state["cells"], state["counts"]))
             self.weight = state["weight"].copy()
             return
         # Format version 1 has a dense array of classes by words, and no weight of the texts.
         counts = state["counts"].reshape(len(self.totals), len(self.index)).T
         words, classes = np.nonzero(counts)
         cells = (words + FIRST_WORD) << CLASS_BITS | classes
-        self.counts.replace(Entries(cells, counts[words, classes]))
+        self.counts.replace(CountsByKey(cells, counts[words, classes]))
         self.weight = np.where(self.totals > 0, np.nan, 0.0)
 
 

@@ -40,7 +40,7 @@ class WordIndex:
         """Return the words' numbers."""
         return np.fromiter(map(self._numbers.get, words, repeat(0)), np.int64, len(words))
 
-    def admit(self, words: Sequence[Any]) -> Indexes:
+    def find_or_add(self, words: Sequence[Any]) -> Indexes:
         """Return the words' numbers, and give each new word the next one."""
         if new := self._unknown(words):
             self._add(new)
@@ -56,7 +56,7 @@ class WordIndex:
         if end > len(self.stems):
             self.stems = np.append(self.stems, np.zeros(end, np.int64))
         if self._stem_length:
-            stems = self.admit(list(map(self._stem, new)))  # This may replace the array.
+            stems = self.find_or_add(list(map(self._stem, new)))  # This may replace the array.
             self.stems[start:end] = stems
 
     def _stem(self, word: Any) -> str | None:
@@ -104,11 +104,11 @@ class WordIndex:
         stems = self.stems.take(np.where(keys <= _LAST_WORD, keys, 0))
         return np.where(stems == keys, 0, stems)
 
-    def adopt(self, other: "WordIndex", keys: Indexes) -> Indexes:
+    def add_from(self, other: "WordIndex", keys: Indexes) -> Indexes:
         """Admit another index's words, and return its keys in this one's numbers."""
-        return _renumbered(keys, self.admit(other._words))
+        return _renumbered(keys, self.find_or_add(other._words))
 
-    def only_for(self, keys: Indexes) -> tuple["WordIndex", Indexes]:
+    def restricted_to(self, keys: Indexes) -> tuple["WordIndex", Indexes]:
         """Return an index of just the words in these keys, and the keys in it. Order is kept."""
         used = np.zeros(len(self._words), bool)
         first, last = _halves(keys)

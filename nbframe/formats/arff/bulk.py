@@ -18,15 +18,15 @@ from nbframe.data.instances import dense_table
 from nbframe.data.numbers import NO_NUMBER
 from nbframe.formats import arrow
 from nbframe.formats.arff.syntax import BLANKS, VALUE
-from nbframe.formats.arff.values import HeaderIndex, convert
-from nbframe.formats.source import Block
+from nbframe.formats.arff.values import HeaderIndex, convert_tokens
+from nbframe.formats.source import LineBlock
 
 COMMA, OPEN, CLOSE, COMMENT, NEWLINE, SPACE, BACKSLASH = b",{}%\n \\"
 HIDDEN_COMMA = "\x1f"
 LONGEST_PADDING = 200
 
 
-def read_bulk(index: HeaderIndex, name: str, block: Block) -> Instances:
+def read_bulk(index: HeaderIndex, name: str, block: LineBlock) -> Instances:
     """Read a block of rows that are all dense or all sparse."""
     _require(not index.header.positions_of("relational"))
     octets = np.frombuffer(block.data, np.uint8)
@@ -51,8 +51,8 @@ def read_bulk(index: HeaderIndex, name: str, block: Block) -> Instances:
     numeric = [attribute.kind == "numeric" for attribute in attributes]
     # Only rows that are separated by commas can have empty fields.
     delimiter = next((mark for mark in ",\t " if mark.encode() in block.data), ",")
-    gaps = sorted(NO_NUMBER if delimiter == "," else NO_NUMBER - {""})
-    cells = arrow.read_columns(data, numeric, gaps, delimiter=delimiter, quote_char=False)
+    missing_marks = sorted(NO_NUMBER if delimiter == "," else NO_NUMBER - {""})
+    cells = arrow.split_columns(data, numeric, missing_marks, delimiter=delimiter, quote_char=False)
     texts = (text for column in cells if isinstance(column, Cells) for text in column.values)
     _require(delimiter == "," or all(text.strip(BLANKS) for text in texts))
     values = list(map(_values, attributes, cells))
@@ -133,7 +133,7 @@ def _values(attribute: Attribute, cells: Floats | Cells) -> Array:
         return cells
     written = [text.replace(HIDDEN_COMMA, ",").strip(BLANKS) for text in cells.values]
     _require(all(map(VALUE.fullmatch, filter(None, written))))
-    converted = convert(attribute, written)
+    converted = convert_tokens(attribute, written)
     _require(not converted.bad)
     return converted.values.take(cells.indexes)
 

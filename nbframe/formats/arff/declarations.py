@@ -9,7 +9,7 @@ from nbframe.data.numbers import plain_numbers
 from nbframe.errors import DataError, shown, suggestion, warn
 from nbframe.formats import limits
 from nbframe.formats.arff.syntax import tokens, unquote
-from nbframe.formats.source import Block, Source
+from nbframe.formats.source import LineBlock, Source
 
 NUMERIC = ("numeric", "real", "integer")
 TYPES = (*NUMERIC, "string", "date", "relational")
@@ -36,7 +36,7 @@ def read_header(source: Source) -> Header:
     raise DataError(f"{source.name}: the file ends before its @data line. Is it complete?")
 
 
-def _within_limit(source: Source) -> Iterator[Block]:
+def _within_limit(source: Source) -> Iterator[LineBlock]:
     """Count the declarations before parsing them, so that too many are refused quickly."""
     held, count = [], 0
     for block in source:
@@ -52,11 +52,11 @@ def _within_limit(source: Source) -> Iterator[Block]:
     yield from held
 
 
-def _after_keyword(block: Block, index: int) -> Iterator[Block]:
+def _after_keyword(block: LineBlock, index: int) -> Iterator[LineBlock]:
     """Yield what follows `@data`, starting with any row on the same line."""
     row = re.sub(rb"(?i)^.*?@data[ \t,]*", b"", block.part(index, index + 1).data, count=1)
     if row.strip():
-        yield Block(row, block.first + index)
+        yield LineBlock(row, block.first + index)
     yield block.part(index + 1)
 
 

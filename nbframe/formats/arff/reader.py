@@ -11,7 +11,7 @@ from nbframe.formats.arff.rows import read_rows
 from nbframe.formats.arff.values import HeaderIndex
 from nbframe.formats.blocks import BlockReader, read_blocks, refuse_model_file
 from nbframe.formats.problems import OnBadRow, naming_errors
-from nbframe.formats.source import ENCODING, Block, PathOrFile, Source
+from nbframe.formats.source import ENCODING, LineBlock, PathOrFile, Source
 
 
 def load_arff(
@@ -70,10 +70,10 @@ class _Reader(BlockReader[Instances | DataError]):
     def __init__(self, header: Header, name: str) -> None:
         self.index, self.name = HeaderIndex(header), name
 
-    def parse(self, block: Block) -> Instances:
+    def parse(self, block: LineBlock) -> Instances:
         from nbframe.formats.arff.bulk import read_bulk
 
         return read_bulk(self.index, self.name, block)
 
-    def read_rows(self, block: Block) -> Iterator[Instances | DataError]:
+    def read_rows(self, block: LineBlock) -> Iterator[Instances | DataError]:
         return read_rows(self.index, self.name, block)

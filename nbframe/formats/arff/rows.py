@@ -9,21 +9,21 @@ import numpy as np
 
 from nbframe.arrays import Floats
 from nbframe.data import Attribute, Header, Instances, Origin, Stream
-from nbframe.data.columns import Cells, Converted, Problem, complaint, objects
+from nbframe.data.columns import Cells, Converted, Problem, cell_problem, objects
 from nbframe.data.instances import dense_table
 from nbframe.data.numbers import plain_numbers, read_plain_numbers
 from nbframe.errors import DataError, shown
 from nbframe.formats.arff.syntax import tokens, unquote
-from nbframe.formats.arff.values import HeaderIndex, convert
+from nbframe.formats.arff.values import HeaderIndex, convert_tokens
 from nbframe.formats.problems import with_errors
-from nbframe.formats.source import Block, has_undecoded
+from nbframe.formats.source import LineBlock, has_undecoded
 from nbframe.text import counted
 
 LineValues = list[str] | dict[int, str]
 _PLAIN = re.compile(r"""[^\0-\x20{}%'",][^\0-\x20{}%'"]*+""")
 
 
-def read_rows(index: HeaderIndex, name: str, block: Block) -> Iterator[Instances | DataError]:
+def read_rows(index: HeaderIndex, name: str, block: LineBlock) -> Iterator[Instances | DataError]:
     """Split each line into values, then convert those a column at a time."""
     width = len(index.header.attributes)
     rows, weights, lines = [], [], []
@@ -45,7 +45,7 @@ def read_rows(index: HeaderIndex, name: str, block: Block) -> Iterator[Instances
 
 def read_bag(header: Header, text: str) -> Instances:
     """Read the nested rows in one value of a relational attribute."""
-    block = Block(f"{text}\n".encode(), 1)
+    block = LineBlock(f"{text}\n".encode(), 1)
     bag = Stream(header, read_rows(HeaderIndex(header), "bag", block)).read()
     bag.origin = None
     return bag
@@ -119,7 +119,9 @@ def _column(attribute: Attribute, written: Sequence[str]) -> Converted:
         return Converted(numbers)
     cells = Cells.of(written)
     converted = (
-        _bags(attribute.bag, cells.values) if attribute.bag else convert(attribute, cells.values)
+        _bags(attribute.bag, cells.values)
+        if attribute.bag
+        else convert_tokens(attribute, cells.values)
     )
     return converted.for_rows(cells.indexes)
 
@@ -146,7 +148,7 @@ def _dense(
     problems: dict[int, Problem] = {}
     for name, column in zip(header.names, converted, strict=True):
         for row in column.bad:
-            problems.setdefault(int(origin.lines[row]), complaint(name, column, row))
+            problems.setdefault(int(origin.lines[row]), cell_problem(name, column, row))
     return table, problems
 
 
@@ -162,6 +164,6 @@ def _sparse(
         converted = _column(attribute, written[group].tolist())
         values.append((group, converted.values))
         for i in converted.bad:
-            bad[group[i]] = complaint(index.header.names[positions[group[i]]], converted, i)
+            bad[group[i]] = cell_problem(index.header.names[positions[group[i]]], converted, i)
     problems = {int(origin.lines[owners[i]]): bad[i] for i in sorted(bad, reverse=True)}
     return index.table(owners, positions, values, weights, origin), problems

@@ -14,7 +14,7 @@ from nbframe.formats import limits
 from nbframe.formats.arff.syntax import unquote
 
 
-def convert(attribute: Attribute, tokens: Sequence[str]) -> Converted:
+def convert_tokens(attribute: Attribute, tokens: Sequence[str]) -> Converted:
     """Read the values of any attribute but a relational one.
 
     An empty token is missing, as is `?` without quotes.

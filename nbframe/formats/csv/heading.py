@@ -10,7 +10,7 @@ from nbframe.data.numbers import NO_NUMBER, as_number, split_unit
 from nbframe.formats.csv.records import Record
 
 TOP_LINES = 100
-_REMARK = ("#", "%")
+_COMMENT_MARKS = ("#", "%")
 _DIGITS = re.compile(r"[-+]?[0-9][0-9.,]*")
 
 
@@ -19,7 +19,7 @@ def is_number(cell: str) -> bool:
     return as_number(split_unit(cell)[0]) is not None
 
 
-def usual(counts: Iterable[int]) -> int:
+def most_common(counts: Iterable[int]) -> int:
     """Return the commonest count, the largest in a tie."""
     tally = Counter(counts)
     return max(tally, key=lambda count: (tally[count], count))
@@ -27,13 +27,13 @@ def usual(counts: Iterable[int]) -> int:
 
 def count_titles(rows: list[Record], blank_lines: set[int]) -> int:
     """Count the rows whose shape is that of titles, export details or groups of columns."""
-    width = usual([len(row.cells) for row in rows if len(row.cells) > 1] or [1])
-    extent = usual([row.extent for row in rows if len(row.cells) == width] or [1])
+    width = most_common([len(row.cells) for row in rows if len(row.cells) > 1] or [1])
+    extent = most_common([row.extent for row in rows if len(row.cells) == width] or [1])
     if extent == 1:
         extent = max(row.extent for row in rows) if width > 1 else 1
     for index, row in enumerate(rows):
         used, opening = sum(map(bool, map(str.strip, row.cells))), row.cells[0].strip()
-        if opening.startswith(_REMARK) and len(row.cells) != width:
+        if opening.startswith(_COMMENT_MARKS) and len(row.cells) != width:
             continue
         set_apart = opening.endswith(":") or row.line + 1 in blank_lines or used == 1
         if row.problem or not (2 * used <= extent > 2 or (set_apart and row.extent < extent)):
@@ -41,41 +41,41 @@ def count_titles(rows: list[Record], blank_lines: set[int]) -> int:
     return 0
 
 
-def count_remarks(titles: list[Record], width: int) -> int:
+def count_comments(titles: list[Record], width: int) -> int:
     """When there is no header line, count only the lines that cannot be rows, even cut short."""
     for index, row in enumerate(titles):
         opening = row.cells[0].strip()
         # Where the class may be absent, one cell can be a whole row.
         is_words = len(row.cells) == 1 and width > 2 and not is_number(opening)
-        if row.fits(width) or not (is_words or opening.startswith((*_REMARK, "|"))):
+        if row.fits(width) or not (is_words or opening.startswith((*_COMMENT_MARKS, "|"))):
             return index
     return len(titles)
 
 
-def find(rows: list[Record], titles: int, blank_lines: set[int]) -> int:
+def find_header_line(rows: list[Record], titles: int, blank_lines: set[int]) -> int:
     """Return the header line's index. What the cells hold may overrule the count of `titles`."""
-    width, later = usual(len(row.cells) for row in rows), titles
+    width, later = most_common(len(row.cells) for row in rows), titles
     while later + 1 < len(rows) and (
         len(rows[later].cells) < width  # A title may hold the delimiter.
-        or rows[later].cells[0].startswith(_REMARK)
+        or rows[later].cells[0].startswith(_COMMENT_MARKS)
         or rows[later].line + 1 in blank_lines
         or (_is_sentence(rows[later]) and not _is_sentence(rows[later + 1]))
     ):
         later += 1
     if later > titles and all(map(str.strip, rows[later].cells[:width])):
         below = rows[later + 1 :]
-        signs = _signs(rows[later], below, thorough=True)
+        clues = _header_clues(rows[later], below, thorough=True)
         # If the line above could be the header, a new value proves little unless the others recur.
-        is_telling = len(rows[later - 1].cells) < width or all(
+        is_reliable = len(rows[later - 1].cells) < width or all(
             2 * len(_column(below, j)) <= len(below) for j in range(width)
         )
-        has_proof = signs.heads_numbers or (is_telling and len(below) >= 10)
-        if has_proof and not signs.numbers and not any(signs.recurring):
+        has_proof = clues.has_word_above_numbers or (is_reliable and len(below) >= 10)
+        if has_proof and not clues.numbers and not any(clues.recurring):
             return later
     if titles and rows[titles - 1].extent > 1:  # A header line may leave many columns unnamed.
         row, below = rows[titles], rows[titles + 1 :]
-        signs = _signs(row, below)
-        if is_data(row, below) or (any(signs.recurring) and not signs.heads_numbers):
+        clues = _header_clues(row, below)
+        if is_data(row, below) or (any(clues.recurring) and not clues.has_word_above_numbers):
             return titles - 1
     return titles
 
@@ -87,8 +87,8 @@ def _is_sentence(row: Record) -> bool:
 
 def is_data(first: Record, below: list[Record]) -> bool:
     """Tell whether the first row is like those below it."""
-    heads_numbers, numbers, recurring = _signs(first, below)
-    if heads_numbers:
+    has_word_above_numbers, numbers, recurring = _header_clues(first, below)
+    if has_word_above_numbers:
         return False
     # Columns may be named by rising numbers, such as years or wavelengths.
     steps = [b - a for a, b in pairwise(numbers)]
@@ -122,16 +122,16 @@ def _column(rows: list[Record], j: int) -> set[str]:
     return {row.cells[j].strip() for row in rows if j < len(row.cells)}
 
 
-class _Signs(NamedTuple):
+class _HeaderClues(NamedTuple):
     """Whether a row has a word above numbers; its numbers; whether each word comes again."""
 
-    heads_numbers: bool
+    has_word_above_numbers: bool
     numbers: list[float]
     recurring: list[bool]
 
 
-def _signs(first: Record, rows: list[Record], thorough: bool = False) -> _Signs:
-    heads_numbers, numbers, recurring = False, [], []
+def _header_clues(first: Record, rows: list[Record], thorough: bool = False) -> _HeaderClues:
+    has_word_above_numbers, numbers, recurring = False, [], []
     for j, cell in enumerate(map(str.strip, first.cells)):
         if cell in NO_NUMBER:
             continue
@@ -141,8 +141,8 @@ def _signs(first: Record, rows: list[Record], thorough: bool = False) -> _Signs:
         below = _column(rows, j)
         if cell in below or cell.count(" ") < 2:  # No sentence is expected to come again.
             recurring.append(cell in below)
-        if not heads_numbers and cell not in below and not is_number(cell):
-            heads_numbers = 2 * sum(map(is_number, below)) > len(below)
-        if heads_numbers and not thorough:
+        if not has_word_above_numbers and cell not in below and not is_number(cell):
+            has_word_above_numbers = 2 * sum(map(is_number, below)) > len(below)
+        if has_word_above_numbers and not thorough:
             break
-    return _Signs(heads_numbers, numbers, recurring)
+    return _HeaderClues(has_word_above_numbers, numbers, recurring)

@@ -15,16 +15,16 @@ from nbframe.errors import DataError, listed
 from nbframe.formats import limits
 from nbframe.formats.blocks import PATIENCE_SECONDS, first_lines
 from nbframe.formats.csv import heading
-from nbframe.formats.csv.cells import unguarded_cells
-from nbframe.formats.csv.heading import TOP_LINES, usual
-from nbframe.formats.csv.names import column_names, holds_names, names_by_position
+from nbframe.formats.csv.cells import unescaped_cells
+from nbframe.formats.csv.heading import TOP_LINES, most_common
+from nbframe.formats.csv.names import holds_names, names_by_position, names_in_header_line
 from nbframe.formats.csv.records import Dialect, Record, records, row_starts
-from nbframe.formats.source import Block, Source
+from nbframe.formats.source import LineBlock, Source
 
 DELIMITERS = "\t;,|"  # In a tie, the one that is less often part of a value wins.
 
 
-class Layout(NamedTuple):
+class CsvLayout(NamedTuple):
     """How a file is laid out. The dialect's width counts any empty columns after the named ones.
 
     `header_line` has the cells of a header line that was found without help, and else is empty.
@@ -36,17 +36,17 @@ class Layout(NamedTuple):
     header_line: list[str]
 
 
-def find_layout(source: Source, header: Header | None, names: Sequence[str] | None) -> Layout:
+def find_layout(source: Source, header: Header | None, names: Sequence[str] | None) -> CsvLayout:
     """Look at the start of a source, and leave it at the first row of data."""
     wait = 0 if header else PATIENCE_SECONDS
     block = first_lines(source, lambda lines: _has_begun(lines, header, names), wait)
     if max(map(block.part(0, 1).data.count, DELIMITERS.encode())) >= limits.ATTRIBUTES:
         raise source.error(1, f"there are more columns than the limit of {limits.ATTRIBUTES:,}.")
     if re.match(rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:', block.data):
-        cure = (
+        advice = (
             "Write one object on each line, without [ and ], and read it as JSON Lines (load_jsonl)"
         )
-        raise DataError(f"{source.name}: this is JSON, not CSV. {cure}.")
+        raise DataError(f"{source.name}: this is JSON, not CSV. {advice}.")
     if re.match(rb"(?i)(?:\s*+%.*)*+\s*@relation\s", block.data):
         raise DataError(f"{source.name}: this is ARFF, not CSV. Read it with load_arff.")
     if stated := re.match(rb'"?sep=([\t!#-/:-@[-`{-~])"?[;,]* *[\r\n]', block.data):
@@ -62,7 +62,7 @@ def find_layout(source: Source, header: Header | None, names: Sequence[str] | No
         raise DataError(f"{source.name}: the file is empty.")
     blank_lines = {row.line for row in rows if row.is_blank}
     titles = heading.count_titles(filled[:TOP_LINES], blank_lines)
-    at = heading.find(filled[:TOP_LINES], titles, blank_lines)
+    at = heading.find_header_line(filled[:TOP_LINES], titles, blank_lines)
     if known and holds_names(filled[titles], header, names):
         at = titles
     elif any(tuple(map(str.strip, row.cells)) == tuple(known) for row in filled[at + 1 : at + 2]):
@@ -70,10 +70,10 @@ def find_layout(source: Source, header: Header | None, names: Sequence[str] | No
     first, body, header_line = filled[at], filled[at + 1 :], []
     try:
         if known and not holds_names(first, header, names):
-            body = filled[heading.count_remarks(filled[:titles], len(known)) :]
+            body = filled[heading.count_comments(filled[:titles], len(known)) :]
             found, start = list(names or names_by_position(header, body)), body[0].line
         else:
-            found = column_names(first, body[:SAMPLE_ROWS])
+            found = names_in_header_line(first, body[:SAMPLE_ROWS])
             start = next((r.line for r in rows if r.line > first.line), block.first + block.size)
         if not known:
             header_line = first.cells if len(found) > 1 else []
@@ -88,10 +88,10 @@ def find_layout(source: Source, header: Header | None, names: Sequence[str] | No
     block = block.part(start - block.first)
     source.put_back([block])
     good = _good_rows(body, len(found))
-    dialect = Dialect.of(delimiter, usual(map(len, good)) if good else len(found), good)
+    dialect = Dialect.of(delimiter, most_common(map(len, good)) if good else len(found), good)
     if header:
         matched = enumerate(match_names(found, header))
-        dialect = dialect.knowing(
+        dialect = dialect.with_attributes(
             {j: header.attribute(n) for j, n in matched if n in header.positions}
         )
     if any(after.line > row.line + 1 for row, after in pairwise(rows)):
@@ -104,15 +104,15 @@ def find_layout(source: Source, header: Header | None, names: Sequence[str] | No
         good = _good_rows(again, len(found))
     written = list(islice(zip(*good, strict=False), len(found))) or [()] * len(found)
     indexes = np.arange(len(good))
-    sample = [Cells(unguarded_cells(cells), indexes) for cells in written]
-    return Layout(dialect, found, sample, header_line)
+    sample = [Cells(unescaped_cells(cells), indexes) for cells in written]
+    return CsvLayout(dialect, found, sample, header_line)
 
 
 def _good_rows(rows: Iterable[Record], count: int) -> list[list[str]]:
     return [row.cells for row in islice(rows, SAMPLE_ROWS) if not row.problem and row.fits(count)]
 
 
-def _has_begun(block: Block, header: Header | None, names: Sequence[str] | None) -> bool:
+def _has_begun(block: LineBlock, header: Header | None, names: Sequence[str] | None) -> bool:
     """Tell whether enough has come: the table's first line, and a row if kinds must be guessed."""
     lines = [line for line in block.lines() if line.strip(f"{DELIMITERS} \r\n")]
     table = [line for line in lines if any(delimiter in line for delimiter in DELIMITERS)]
@@ -121,7 +121,7 @@ def _has_begun(block: Block, header: Header | None, names: Sequence[str] | None)
     return len(table or lines) > (0 if names and table and names[0] not in table[0] else 1)
 
 
-def _delimiter(top: Block, names: Sequence[str]) -> str:
+def _delimiter(top: LineBlock, names: Sequence[str]) -> str:
     """Choose the delimiter that splits the most rows into the same number of cells."""
     opening = next(filter(None, map(str.strip, top.lines())), "").strip('"')
     if len(names) <= 2 and opening in names:  # One column, whose values may hold commas.
@@ -134,7 +134,7 @@ def _delimiter(top: Block, names: Sequence[str]) -> str:
         ):
             return 0
         widths = [len(row.cells) for row in records(top, Dialect(delimiter)) if not row.is_blank]
-        width = usual([width for width in widths if width > 1] or [0])
+        width = most_common([width for width in widths if width > 1] or [0])
         if not width:
             return 0
         table = widths[widths.index(width) :]

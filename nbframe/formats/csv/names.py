@@ -6,13 +6,13 @@ from nbframe.data import Header
 from nbframe.data.names import name_key
 from nbframe.data.numbers import as_number
 from nbframe.errors import DataError, listed
-from nbframe.formats.csv.cells import name_in
+from nbframe.formats.csv.cells import column_name
 from nbframe.formats.csv.records import Record
 
 
 def holds_names(row: Record, header: Header | None, names: Sequence[str] | None) -> bool:
     """Tell whether a row is the header line of a file whose columns are known."""
-    cells = [name_key(name_in(cell)) for cell in row.cells[: row.extent]]
+    cells = [name_key(column_name(cell)) for cell in row.cells[: row.extent]]
     if any(
         cells == [name_key(name) for name in given]
         for given in (names or (), header.names if header else ())
@@ -24,8 +24,10 @@ def holds_names(row: Record, header: Header | None, names: Sequence[str] | None)
     if len(set(cells)) == len(cells) and known.issuperset(cells) and len(cells) >= len(known) - 1:
         return True
     labels = {name_key(label) for a in header.attributes for label in a.labels}
-    telling = {cell for cell in known.intersection(cells) - labels if as_number(cell) is None}
-    return len(telling) >= (1 if len(known) <= 3 else 2)
+    matching_names = {
+        cell for cell in known.intersection(cells) - labels if as_number(cell) is None
+    }
+    return len(matching_names) >= (1 if len(known) <= 3 else 2)
 
 
 def names_by_position(header: Header | None, body: list[Record]) -> list[str]:
@@ -44,11 +46,11 @@ def names_by_position(header: Header | None, body: list[Record]) -> list[str]:
     )
 
 
-def column_names(first: Record, body: list[Record]) -> list[str]:
+def names_in_header_line(first: Record, body: list[Record]) -> list[str]:
     """Read the header line, without the empty columns at the end."""
     if first.problem:
         raise DataError(first.problem)
     rows = [first] if first.extent == len(first.cells) else [first, *body]
     count = min(max(row.extent for row in rows), len(first.cells))
     cells = enumerate(first.cells[:count], 1)
-    return [name_in(cell) if cell.strip() else f"column{j}" for j, cell in cells]
+    return [column_name(cell) if cell.strip() else f"column{j}" for j, cell in cells]

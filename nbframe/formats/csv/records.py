@@ -12,7 +12,7 @@ import numpy as np
 from nbframe.arrays import Indexes
 from nbframe.data import Attribute
 from nbframe.formats import limits
-from nbframe.formats.source import WRONG_ENCODING, Block, Source, has_undecoded
+from nbframe.formats.source import WRONG_ENCODING, LineBlock, Source, has_undecoded
 
 OPEN_QUOTE = (
     'a quote (") that opens a cell here is not closed at the end of a cell. Close it, and write '
@@ -40,7 +40,7 @@ class Dialect(NamedTuple):
         recurring = {j: each for j, each in enumerate(found) if 0 < 2 * len(each) <= len(sample[j])}
         return cls(delimiter, width, recurring)
 
-    def knowing(self, attributes: Mapping[int, Attribute]) -> "Dialect":
+    def with_attributes(self, attributes: Mapping[int, Attribute]) -> "Dialect":
         """Add what a model expects in these columns, since the sample of a pipe may be one row."""
         usual = dict(self.usual_values)
         for j, attribute in attributes.items():
@@ -49,7 +49,7 @@ class Dialect(NamedTuple):
                 usual[j] = usual.get(j, frozenset()).union(expected)
         return self._replace(usual_values=usual)
 
-    def starts_with_stray_quote(self, lines: Block) -> bool:
+    def starts_with_stray_quote(self, lines: LineBlock) -> bool:
         """Tell whether lines that a quote would join are whole rows, each of its own."""
         first = list(islice(lines.lines(), 3))
         rows = [line.split(self.delimiter) for line in first]
@@ -97,7 +97,7 @@ class Record(NamedTuple):
         return self.cells[-1:] == cells[-1:] and [c.lstrip("\ufeff") for c in self.cells] == cells
 
 
-def records(block: Block, dialect: Dialect) -> Iterator[Record]:
+def records(block: LineBlock, dialect: Dialect) -> Iterator[Record]:
     """Split a block, as its rows are asked for."""
     csv.field_size_limit(max(csv.field_size_limit(), 4 * limits.LINE_BYTES))
     start = 0
@@ -113,7 +113,7 @@ def records(block: Block, dialect: Dialect) -> Iterator[Record]:
         yield record
 
 
-def _quoted_record(block: Block, index: int, line: str, dialect: Dialect) -> tuple[Record, int]:
+def _quoted_record(block: LineBlock, index: int, line: str, dialect: Dialect) -> tuple[Record, int]:
     """Split the row that starts on this line, and return it with the index of the next row."""
     delimiter, number, offset = dialect.delimiter, block.first + index, int(block.bounds[index])
     syntax = _syntax(delimiter, dialect.width)
@@ -168,7 +168,7 @@ def _syntax(delimiter: str, width: int) -> _Syntax:
     )
 
 
-def row_starts(block: Block, dialect: Dialect) -> Indexes | None:
+def row_starts(block: LineBlock, dialect: Dialect) -> Indexes | None:
     """Return the lines that start outside quotes, counting the one after the block.
 
     This counts quotes, so it gives None unless each of them opens or closes a cell.
@@ -189,16 +189,16 @@ def row_starts(block: Block, dialect: Dialect) -> Indexes | None:
     return starts
 
 
-def whole_records(blocks: Iterable[Block], dialect: Dialect) -> Iterator[Block]:
+def whole_records(blocks: Iterable[LineBlock], dialect: Dialect) -> Iterator[LineBlock]:
     """Move a row that a block's end cuts through to the start of the next block."""
-    held: list[Block] = []
+    held: list[LineBlock] = []
     size = 0
     for block in blocks:
         held.append(block)
         size += len(block.data)
         is_too_long = len(held) > 1 and size > limits.LINE_BYTES
         if is_too_long or b'"' in block.data or block.first - held[0].first < 3:
-            block = Block.join(held)
+            block = LineBlock.join(held)
             # Past the limit, the open quote counts as a stray one.
             whole = _whole_lines(block, dialect) or int(is_too_long)
             if whole:
@@ -208,10 +208,10 @@ def whole_records(blocks: Iterable[Block], dialect: Dialect) -> Iterator[Block]:
     if held and isinstance(blocks, Source) and blocks.growing:
         blocks.growing.has_unfinished_line = True  # Its writer may yet close the quote.
     elif held:
-        yield Block.join(held)
+        yield LineBlock.join(held)
 
 
-def _whole_lines(block: Block, dialect: Dialect) -> int:
+def _whole_lines(block: LineBlock, dialect: Dialect) -> int:
     if (starts := row_starts(block, dialect)) is not None:
         return int(starts[-1])
     unfinished = (record.line for record in records(block, dialect) if record.may_continue)

@@ -4,7 +4,7 @@ import re
 
 from nbframe.arrays import Array
 from nbframe.data import Attribute, Instances, Stream
-from nbframe.formats.csv.cells import guarded, needs_guard
+from nbframe.formats.csv.cells import escaped, needs_escape
 from nbframe.formats.output import date_texts, label_texts, number_texts, plain_tables, writing
 from nbframe.formats.source import PathOrFile
 
@@ -18,8 +18,8 @@ def csv_cell(text: str) -> str:
     >>> print(csv_cell("=1+1"), csv_cell("Ash, Upper"), csv_cell("-1"))
     '=1+1 "Ash, Upper" -1
     """
-    if needs_guard(text):
-        text = guarded(text)
+    if needs_escape(text):
+        text = escaped(text)
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 

@@ -16,7 +16,7 @@ from nbframe.formats import limits
 from nbframe.formats.blocks import BlockReader
 from nbframe.formats.columns import RawRows
 from nbframe.formats.problems import naming_errors
-from nbframe.formats.source import WRONG_ENCODING, Block, has_undecoded
+from nbframe.formats.source import WRONG_ENCODING, LineBlock, has_undecoded
 
 _ONE_OBJECT = (
     'Write each row as one object on a line of its own, as in {"size": 1.5, "sold": "yes"}.'
@@ -31,7 +31,7 @@ class LineSplitter(BlockReader[RawRows]):
         self._source = source
         self._example: dict[str, Any] = {}
 
-    def parse(self, block: Block) -> RawRows | None:
+    def parse(self, block: LineBlock) -> RawRows | None:
         import pyarrow as pa
         from pyarrow import json as arrow_json
 
@@ -57,7 +57,7 @@ class LineSplitter(BlockReader[RawRows]):
             return None
         return RawRows(list(columns.values()), block.first + filled, names=list(columns))
 
-    def read_rows(self, block: Block) -> Iterator[RawRows]:
+    def read_rows(self, block: LineBlock) -> Iterator[RawRows]:
         objects, rows, lines, problems = [], [], [], {}
         for number, line in enumerate(block.lines(), block.first):
             if line := line.lstrip("\ufeff").strip():

@@ -5,7 +5,7 @@ from contextlib import closing
 from itertools import chain
 
 from nbframe.data import Header, Instances, Stream
-from nbframe.data.columns import Column, check_absent_cells, has_values, missing_column
+from nbframe.data.columns import RawColumn, check_absent_cells, has_values, missing_column
 from nbframe.data.names import absent_names, match_names
 from nbframe.data.options import ReadOptions
 from nbframe.data.table_reader import TableReader
@@ -82,7 +82,7 @@ def read_jsonl(source: Source, options: ReadOptions, on_bad_row: OnBadRow = None
     """Read a source whole."""
     with closing(source):
         first, rest = _split(source, options)
-        chunks, found, seen = [], [], dict[str, Column]()
+        chunks, found, seen = [], [], dict[str, RawColumn]()
         count = filled = 0
         for chunk in chain([first], rest):
             chunks.append(chunk)
@@ -120,7 +120,7 @@ def _split(source: Source, options: ReadOptions) -> tuple[RawRows, Iterator[RawR
     return first, read_blocks(source, splitter)
 
 
-def _columns(chunk: RawRows, header: Header | None) -> dict[str, Column]:
+def _columns(chunk: RawRows, header: Header | None) -> dict[str, RawColumn]:
     return dict(zip(match_names(chunk.names, header), chunk.columns, strict=True))
 
 
@@ -135,6 +135,6 @@ def _growing(reader: TableReader, chunks: Iterable[RawRows]) -> Iterator[RawRows
         yield _arranged(reader.header.names, columns, chunk)
 
 
-def _arranged(names: Iterable[str], columns: dict[str, Column], rows: RawRows) -> RawRows:
+def _arranged(names: Iterable[str], columns: dict[str, RawColumn], rows: RawRows) -> RawRows:
     absent = missing_column(len(rows.lines))
     return rows._replace(columns=[columns.get(name, absent) for name in names])

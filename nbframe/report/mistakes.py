@@ -8,7 +8,7 @@ from nbframe.classifier.features.explanation import Explanation
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Instances
 from nbframe.errors import DataError
-from nbframe.evaluation.holdout import built_quietly
+from nbframe.evaluation.holdout import built_without_warnings
 from nbframe.evaluation.metrics import Evaluation
 from nbframe.report.plots import top_predictions
 
@@ -43,7 +43,7 @@ def confident_mistakes(
     for index in np.unique(fold[rows]):
         tested = model
         if is_cross_validation(evaluation):
-            tested = built_quietly(model, data[fold != index])
+            tested = built_without_warnings(model, data[fold != index])
         explanations |= {row: tested.explain(data[row]) for row in rows[fold[rows] == index]}
     for row, explanation in explanations.items():
         own = explanation.probabilities

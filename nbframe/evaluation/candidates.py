@@ -12,7 +12,7 @@ _FOR_COUNTS = ["poisson", "negative_binomial", "multinomial"]
 _FOR_SPARSE_COUNTS = ["multinomial", "multinomial(complement=True)", "bernoulli"]
 
 
-def ladder(data: Instances, fixed: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+def default_candidates(data: Instances, fixed: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     """Name the settings that suit the data, to be added to the arguments in `fixed`."""
     taken = {*fixed.get("ignore", ()), *fixed.get("estimators", ())}
     families = [] if "numeric" in fixed else _families(data, taken)
