@@ -20,11 +20,9 @@ def value_text(value: object, digits: int = 5) -> str:
 
 def one_line(text: str) -> str:
     """Escape line breaks and control codes, which would break a table or steer a terminal."""
-    return (
-        text
-        if text.isprintable()
-        else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-    )
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def aligned(rows: Sequence[Sequence[str]], left: int = 1) -> str:

@@ -44,7 +44,7 @@ def predict(
     from nbframe import Instances, load_model
     from nbframe.classifier.features.costs import decisions
     from nbframe.classifier.features.unknown_labels import reporting_unknown_labels
-    from nbframe.cli.predictions import PredictionWriter, number_cells
+    from nbframe.cli.predictions import PredictionWriter, label_cells, number_cells
     from nbframe.cli.reading import Reader
     from nbframe.cli.reasons import ReasonColumns
 
@@ -55,11 +55,12 @@ def predict(
         model.costs = options["costs"]
     why = ReasonColumns(model, reasons or _REASONS) if explain or reasons else None
     names = ["prediction", *classes, *(why.names if why else [])]
+    class_cells = label_cells(classes)
 
     def predict_chunk(chunk: Instances, position: int) -> None:
         probabilities = model.distributions_for_instances(chunk)
         predicted = decisions(probabilities, model.costs, classes)
-        columns = [writer.labels(classes, predicted), number_cells(probabilities)]
+        columns = [class_cells[predicted].tolist(), number_cells(probabilities)]
         writer.write(chunk, *columns, *(why.cells(chunk, probabilities, predicted) if why else []))
 
     reader = Reader(options, progress=not sys.stdout.isatty())

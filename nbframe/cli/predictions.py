@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from nbframe.arrays import Floats, Indexes
+from nbframe.arrays import Array, Floats
 from nbframe.cli.output import detecting_closed_pipe, printable
 from nbframe.data import Header, Instances
 from nbframe.formats.arrow import from_numpy
@@ -20,7 +20,6 @@ class PredictionWriter:
 
     def __init__(self, header: Header, keep: Sequence[str], names: Iterable[str]) -> None:
         self._kept = list(map(header.position, keep))
-        self._classes: list[str] = []
         distinct: dict[str, None] = {}
         for name in (*keep, *names):
             while name in distinct:  # A class may be named "prediction", or like a kept column.
@@ -28,17 +27,16 @@ class PredictionWriter:
             distinct[name] = None
         _write(",".join(map(csv_cell, distinct)) + "\n")
 
-    def labels(self, classes: Sequence[str], indexes: Indexes) -> list[str]:
-        """Return the class label for each index as a CSV cell. The index -1 gives an empty cell."""
-        self._classes += map(csv_cell, classes[len(self._classes) :])
-        cells: list[str] = np.array([*self._classes, ""], object).take(indexes).tolist()
-        return cells
-
     def write(self, chunk: Instances, *columns: Sequence[str]) -> None:
         """Write a line for each of the chunk's rows."""
         attributes = chunk.header.attributes
         kept = [column_cells(attributes[j], chunk.column(j)) for j in self._kept]
         _write("\n".join(map(",".join, zip(*kept, *columns, strict=True))) + "\n")
+
+
+def label_cells(labels: Iterable[str]) -> Array:
+    """Write labels as an array of cells, to be indexed by row. The index -1 gives an empty cell."""
+    return np.array([*map(csv_cell, labels), ""], object)
 
 
 def number_cells(numbers: Floats) -> list[str]:

@@ -10,7 +10,7 @@ from nbframe.classifier.features.reasons import (
     text_attributes,
 )
 from nbframe.classifier.naive_bayes import NaiveBayes
-from nbframe.cli.predictions import number_cells
+from nbframe.cli.predictions import label_cells, number_cells
 from nbframe.data import Instances
 from nbframe.formats.csv.writer import column_cells, csv_cell
 from nbframe.spellings import overrides
@@ -22,14 +22,15 @@ class ReasonColumns:
     """The runner-up, the `most` largest reasons against it, and the rest of the log odds."""
 
     def __init__(self, model: NaiveBayes, most: int) -> None:
-        self._model, self._used = model, model.distributions.keys()
-        self._most = min(most, len(self._used))
+        self._model, self._attributes = model, model.distributions.keys()
+        self._most = min(most, len(self._attributes))
         self._has_words = bool(text_attributes(model))
         self._class_cells, self._name_cells = (
-            np.array(list(map(csv_cell, names)), object) for names in (model.classes, self._used)
+            label_cells(model.classes),
+            label_cells(self._attributes),
         )
-        of_a_reason = ["reason", "value", "log_odds", *["words"] * self._has_words]
-        numbered = [f"{name}_{i + 1}" for i in range(self._most) for name in of_a_reason]
+        per_reason = ["reason", "value", "log_odds", *["words"] * self._has_words]
+        numbered = [f"{name}_{i + 1}" for i in range(self._most) for name in per_reason]
         self.names = ["runner_up", *numbered, "other_log_odds", "prior_log_odds"]
 
     def cells(self, chunk: Instances, probabilities: Floats, predicted: Indexes) -> list[list[str]]:
@@ -43,20 +44,20 @@ class ReasonColumns:
         columns = [self._class_cells[rivals].tolist()]
         rows, sizes = np.arange(len(chunk)), abs(odds)
         for _ in range(self._most):
-            leaders = sizes.argmax(axis=0)
+            largest = sizes.argmax(axis=0)
             values, word_cells = np.full((2, len(chunk)), "", object)
-            for index in np.flatnonzero(np.bincount(leaders)):
-                name, own = self._used[index], np.flatnonzero(leaders == index)
+            for index in np.flatnonzero(np.bincount(largest)):
+                name, own = self._attributes[index], np.flatnonzero(largest == index)
                 if name not in chunk.header.positions:  # A model that adds attributes allows this.
                     continue
                 values[own] = column_cells(chunk.header.attribute(name), chunk.column(name)[own])
                 if name in words:
                     word_cells[own] = [_words_cell(words[name][row]) for row in own.tolist()]
-            columns += [self._name_cells[leaders].tolist(), values.tolist()]
-            columns.append(_rounded_cells(odds[leaders, rows]))
+            columns += [self._name_cells[largest].tolist(), values.tolist()]
+            columns.append(_rounded_cells(odds[largest, rows]))
             if self._has_words:
                 columns.append(word_cells.tolist())
-            sizes[leaders, rows], odds[leaders, rows] = -1, 0
+            sizes[largest, rows], odds[largest, rows] = -1, 0
         return [*columns, _rounded_cells(odds.sum(axis=0)), _rounded_cells(prior_odds)]
 
 

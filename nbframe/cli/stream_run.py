@@ -128,13 +128,12 @@ class StreamRun:
         return position
 
     def _write(self, writer: "PredictionWriter", chunk: Instances, predicted: Predicted) -> None:
-        from nbframe.cli.predictions import number_cells
-        from nbframe.formats import csv_cell
+        from nbframe.cli.predictions import label_cells, number_cells
 
         classes = self.model.classes
         # With --delay, the model may not know a row's class yet.
         actual, unknown = actual_classes(chunk, self.model.class_name, classes)
-        cells = np.array([*map(csv_cell, [*classes, *unknown]), ""], object)
+        cells = label_cells([*classes, *unknown])
         probabilities = number_cells(predicted.probabilities[:, None])
         self._signals.allow_if_stuck()
         writer.write(

@@ -49,9 +49,8 @@ def as_instances(
     if is_document(data):
         data = Instances.from_liac(data)
         if header and class_attribute == -1:
-            data.header = Header(
-                data.header.relation, data.header.attributes, shared_class(data.header, header)
-            )
+            own = data.header
+            data.header = Header(own.relation, own.attributes, shared_class(own, header))
     if isinstance(data, Instances | Stream):
         return _redeclared(data.read() if isinstance(data, Stream) else data, options)
     read = read_frame if is_frame(data) or is_records(data) else read_dicts
@@ -73,11 +72,9 @@ def _redeclared(data: Instances, options: ReadOptions) -> Instances:
         if (attribute := old.attributes[j]).kind != kind:
             # A class that is not also named in `nominal` is checked, as in any other container.
             is_named = j in map(old.position, options.nominal)
-            only = (
-                ReadOptions(0, nominal=[0] * is_named)
-                if kind == "nominal"
-                else ReadOptions(None, string=0)
-            )
+            only = ReadOptions(None, string=0)
+            if kind == "nominal":
+                only = ReadOptions(0, nominal=[0] if is_named else [])
             column = column_of(attribute.decode(data.column(j)))
             new, (columns[j],) = read_columns([attribute.name], [column], only, Container(""))
             changed[j] = new.attributes[0]

@@ -190,9 +190,8 @@ def _columns(matrix: Array, positions: list[int]) -> Array:
 def _canonical(X: Sparse) -> Sparse:
     from scipy import sparse
 
-    matrix = (X if isinstance(X, sparse.csr_array) else sparse.csr_array(X)).astype(
-        np.float64, copy=False
-    )
+    matrix = X if isinstance(X, sparse.csr_array) else sparse.csr_array(X)
+    matrix = matrix.astype(np.float64, copy=False)
     if not matrix.has_canonical_format:
         matrix = matrix.copy()
         matrix.sum_duplicates()

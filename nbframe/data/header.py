@@ -73,12 +73,9 @@ class Header:
         """
         values = flatten(example)
         header = cls("example", map(Attribute, values), class_attribute)
-        declared: dict[int | None, Kind] = dict.fromkeys(
-            map(header.position, as_list(string)), "string"
-        )
-        declared |= dict.fromkeys(
-            [*map(header.position, as_list(nominal)), header.class_index], "nominal"
-        )
+        declared: dict[int | None, Kind] = {header.position(k): "string" for k in as_list(string)}
+        declared |= {header.position(key): "nominal" for key in as_list(nominal)}
+        declared[header.class_index] = "nominal"
         attributes = []
         for j, (name, value) in enumerate(values.items()):
             if j not in declared:

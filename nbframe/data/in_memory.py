@@ -26,14 +26,12 @@ def read_frame(frame: Any, options: ReadOptions) -> Stored:
     # A struct is wanted if any of its fields is.
     wanted = {name_key(part) for name in known for part in (name, name.split(".")[0])}
     asked = [options.class_attribute, *options.nominal, *options.string]
-    by_position = options.has_positions
+    skips_others = bool(header) and not options.has_positions
 
     def skips(name: str) -> bool:
         if name in options.ignore:
             return name != options.class_attribute
-        return (
-            bool(header) and not by_position and name_key(name) not in wanted and name not in asked
-        )
+        return skips_others and name_key(name) not in wanted and name not in asked
 
     pairs = list(frame_columns(frame, skips))
     names, columns = [name for name, _ in pairs], [column for _, column in pairs]

@@ -148,9 +148,9 @@ class Instances:
         from nbframe.data.liac import write_document
 
         check_plain(self, "liac-arff")
-        apart = self.columns if self.is_sparse else range(len(self.header.attributes))
+        outside_matrix = self.columns if self.is_sparse else range(len(self.header.attributes))
         matrix = self.matrix if self.is_sparse else None
-        return write_document(self.header, matrix, {j: self.column(j) for j in apart})
+        return write_document(self.header, matrix, {j: self.column(j) for j in outside_matrix})
 
     def to_frame(self) -> Any:
         """Return the values as a pandas data frame, with nominal attributes as categories."""
@@ -178,9 +178,9 @@ class Instances:
     def concatenate(cls, header: Header, parts: Sequence["Instances"]) -> "Instances":
         """Join consecutive parts of one source. `header` may have more labels and attributes."""
         everything = range(len(header.attributes))
-        apart = {j for j in everything if header.attributes[j].holds_objects}
+        outside_matrix = {j for j in everything if header.attributes[j].holds_objects}
         if not parts:
-            empty = {j: np.empty(0, object) for j in apart}
+            empty = {j: np.empty(0, object) for j in outside_matrix}
             return cls(header, np.empty((0, len(everything))), empty)
         parts = [part._widened(header) for part in parts]
         first = parts[0]
@@ -189,24 +189,20 @@ class Instances:
         if any(part.is_sparse for part in parts):
             from scipy import sparse
 
-            apart.update(*(part.columns for part in parts if part.is_sparse))
+            outside_matrix.update(*(part.columns for part in parts if part.is_sparse))
             matrix = sparse.vstack([part._sparse_matrix() for part in parts], format="csr")
         else:
-            apart.update(*(part.columns for part in parts))
+            outside_matrix.update(*(part.columns for part in parts))
             width = min(part.matrix.shape[1] for part in parts)
-            apart.update(range(width, max(part.matrix.shape[1] for part in parts)))
+            outside_matrix.update(range(width, max(part.matrix.shape[1] for part in parts)))
             matrix = np.concatenate([part.matrix[:, :width] for part in parts])
         lines = [part.origin.lines for part in parts if part.origin]
-        located = first.origin and len(lines) == len(parts)
-        return cls(
-            header,
-            matrix,
-            {j: np.concatenate([part._stored(j) for part in parts]) for j in apart},
-            np.concatenate([part.weights for part in parts]),
-            Origin(first.origin.source, np.concatenate(lines))
-            if first.origin and located
-            else None,
-        )
+        origin = None
+        if first.origin and len(lines) == len(parts):
+            origin = Origin(first.origin.source, np.concatenate(lines))
+        columns = {j: np.concatenate([part._stored(j) for part in parts]) for j in outside_matrix}
+        weights = np.concatenate([part.weights for part in parts])
+        return cls(header, matrix, columns, weights, origin)
 
     def _widened(self, header: Header) -> "Instances":
         """Fill the attributes that came after these rows with missing values."""

@@ -14,10 +14,8 @@ from nbframe.data.header import Header, dense_storage
 from nbframe.data.values import MISSING_MARKS, Kind, find_label, is_missing, label_text
 from nbframe.errors import DataError, RowError, listed, shown
 
-_TYPES: dict[str, Kind] = {
-    **dict.fromkeys(["numeric", "real", "integer"], "numeric"),
-    **{"string": "string", "date": "date"},
-}
+_TYPES: dict[str, Kind] = dict.fromkeys(["numeric", "real", "integer"], "numeric")
+_TYPES |= {"string": "string", "date": "date"}
 
 
 def is_document(data: Any) -> bool:
@@ -55,10 +53,8 @@ def read_document(
         header = Header(meta.name.strip("'\""), map(_attribute, declared), class_attribute)
         return _dense(header, [records[name] for name in header.names])
     attributes = map(_attribute, document["attributes"])
-    header, data = (
-        Header(document.get("relation", ""), attributes, class_attribute),
-        document["data"],
-    )
+    header = Header(document.get("relation", ""), attributes, class_attribute)
+    data = document["data"]
     if is_sparse(data):
         stored = data.tocoo()
         return _sparse(header, stored.shape[0], stored.data, stored.row, stored.col)

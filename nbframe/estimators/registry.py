@@ -44,8 +44,8 @@ def registered_names() -> list[str]:
 
 def registered_class(name: str) -> type[Estimator]:
     """Return the estimator class that has this short name."""
+    spelled = name.lower().replace("-", "").replace("_", "")
     for known, class_name in BUILT_IN.items():
-        spelled = name.lower().replace("-", "").replace("_", "")
         if spelled in (known.replace("_", ""), class_name.lower()):
             return _checked(getattr(import_module(f"nbframe.estimators.{known}"), class_name), name)
     for point in _entry_points().select(name=name):
@@ -93,9 +93,8 @@ def make_estimator(spec: EstimatorSpec) -> Estimator:
 def saved_name(kind: type) -> str:
     """Name a class for a model file. A built-in has its short name, so that it can be moved."""
     short = kind.__module__.removeprefix("nbframe.estimators.")
-    return (
-        short if BUILT_IN.get(short) == kind.__name__ else f"{kind.__module__}:{kind.__qualname__}"
-    )
+    is_built_in = BUILT_IN.get(short) == kind.__name__
+    return short if is_built_in else f"{kind.__module__}:{kind.__qualname__}"
 
 
 def defined_class(name: str, base: type[T]) -> type[T] | None:

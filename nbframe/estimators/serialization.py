@@ -48,24 +48,18 @@ def encode(value: Any, field: str, names: set[str] | None = None) -> Any:
     factory = value.default_factory if kind is defaultdict else None
     if kind in _MAPPINGS.values() or factory in _FACTORIES.values():
         default = {"default": factory.__name__} if factory else {}
-        return {
-            "$": kind.__name__,
-            "items": inner([list(pair) for pair in value.items()]),
-        } | default
+        items = inner([list(pair) for pair in value.items()])
+        return {"$": kind.__name__, "items": items} | default
     if (kind is np.ndarray or isinstance(value, np.generic)) and value.dtype.kind in "biufUO":
+        shape = list(value.shape) if kind is np.ndarray else None
+        array = {"$": "array", "type": value.dtype.str, "shape": shape}
         if value.size > _MOST_LISTED and value.dtype.kind != "O":
-            packed = base64.b64encode(zlib.compress(np.ascontiguousarray(value).data, 1)).decode()
-            return {
-                "$": "array",
-                "type": value.dtype.str,
-                "shape": list(value.shape),
-                "zlib": packed,
-            }
+            compressed = zlib.compress(np.ascontiguousarray(value).data, 1)
+            return array | {"zlib": base64.b64encode(compressed).decode()}
         items = np.ravel(value).tolist()
         if value.dtype.kind == "O" or (value.dtype.kind == "f" and not np.isfinite(value).all()):
             items = inner(items)
-        shape = list(value.shape) if kind is np.ndarray else None
-        return {"$": "array", "type": value.dtype.str, "shape": shape, "items": items}
+        return array | {"items": items}
     if kind in (Attribute, Header):
         fields = attrs.asdict(value, recurse=False)
         if kind is Header:
@@ -110,11 +104,9 @@ def decode(value: Any) -> Any:
             estimator: Estimator = object.__new__(saved_class(fields["name"]))
             estimator.set_state(fields["state"])
             return estimator
-    return (
-        _MAPPINGS[kind](dict(fields["items"]))
-        if kind in _MAPPINGS
-        else _SEQUENCES[kind](fields["items"])
-    )
+    if kind in _MAPPINGS:
+        return _MAPPINGS[kind](dict(fields["items"]))
+    return _SEQUENCES[kind](fields["items"])
 
 
 def _decode_array(saved: dict[str, Any]) -> Any:

@@ -15,6 +15,7 @@ from nbframe.estimators.bag_of_terms import BagOfTerms
 from nbframe.estimators.settings import number
 from nbframe.estimators.statistics.counts import laplace
 from nbframe.estimators.statistics.word_counts import Vocabulary
+from nbframe.estimators.tokens import folded
 
 _ASCII_BREAKS = {code: " " for code in range(128) if not chr(code).isalnum()}
 
@@ -51,8 +52,7 @@ class WordsEstimator(BagOfTerms):
         if text.isascii():  # Several times faster than the pattern.
             runs = text.lower().translate(_ASCII_BREAKS).split()
         else:
-            folded = unicodedata.normalize("NFKC", text).casefold()
-            runs = _unicode_word().findall(folded.replace("_", " "))
+            runs = _unicode_word().findall(folded(text).replace("_", " "))
         return list(filterfalse(str.isdecimal, runs))
 
     def term_logs(self, counts: Floats, seen: Vocabulary, *parameters: Any) -> Floats:

@@ -114,9 +114,8 @@ def compare(
     if models is None:
         data = in_memory(data, base, class_attribute=class_attribute)
         named = {}
-        for name, own in default_candidates(
-            data, settings | {"ignore": base.options.ignore}
-        ).items():
+        candidates = default_candidates(data, settings | {"ignore": base.options.ignore})
+        for name, own in candidates.items():
             named[name] = NaiveBayes(**settings | own)
             arguments = (f"{key}={value!r}" for key, value in (own | settings).items())
             options[name] = f"NaiveBayes({', '.join(arguments)})"

@@ -10,10 +10,8 @@ _MULTIPLIER, _INCREMENT, _MASK = 0x5DEECE66D, 0xB, (1 << 48) - 1
 def shuffled(count: int, seed: int) -> Indexes:
     """Return the order in which a shuffle by `java.util.Random(seed)` leaves `count` rows."""
     order = list(range(count))
-    last_to_second = range(count - 1, 0, -1)
-    for row, other in zip(
-        last_to_second, _next_ints(np.arange(count, 1, -1), seed).tolist(), strict=True
-    ):
+    others = _next_ints(np.arange(count, 1, -1), seed).tolist()
+    for row, other in zip(range(count - 1, 0, -1), others, strict=True):
         order[row], order[other] = order[other], order[row]
     return np.array(order, np.intp)
 

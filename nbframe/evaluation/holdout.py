@@ -195,12 +195,8 @@ def in_memory(
 
 def _require_classes(data: Instances, name: str, actual: Indexes) -> None:
     if not data.weights[actual >= 0].any():
-        rows = (
-            "has no rows"
-            if not len(data)
-            else f"has no row with a class {shown(name)} and a weight"
-        )
-        raise DataError(f"the data {rows}, so nothing can be measured.")
+        rows = f"row with a class {shown(name)} and a weight" if len(data) else "rows"
+        raise DataError(f"the data has no {rows}, so nothing can be measured.")
 
 
 def _evaluation_of(

@@ -8,6 +8,7 @@ import numpy as np
 
 from nbframe.arrays import Floats, Indexes, ignore_float_errors
 from nbframe.classifier.features.costs import cost_matrix, decisions
+from nbframe.errors import DataError
 from nbframe.text import aligned, html_table, value_text
 
 _SMALLEST_PROBABILITY = 1e-15
@@ -177,17 +178,17 @@ class Evaluation:
         if self.log_probabilities is not None:
             return log_odds(self.log_probabilities)
         with np.errstate(divide="ignore"):
-            return log_odds(np.log(self._rows()[0]))
+            return log_odds(np.log(evaluated_rows(self)[0]))
 
     @cached_property
     def predicted(self) -> Indexes:
         """Each row's predicted class, as an index: the most probable or the least costly."""
         known = len(self.classes) - len(self.unseen_labels)
-        return decisions(self._rows()[0][:, :known], self.costs, self.classes)
+        return decisions(evaluated_rows(self)[0][:, :known], self.costs, self.classes)
 
     def roc_counts(self, class_index: int) -> tuple[Floats, Floats]:
         """Return a class's true and false positives at each threshold, from the highest."""
-        _, actual, weights = self._rows()
+        _, actual, weights = evaluated_rows(self)
         positive = weights * (actual == class_index)
         return ranked_counts(self.log_odds[:, class_index], positive, weights - positive)
 
@@ -195,7 +196,7 @@ class Evaluation:
         """Return a figure for each fold of each repeat, leaving out folds that have no weight."""
         if self.runs:
             return np.concatenate([run.by_fold(figure) for run in self.runs])
-        probabilities, actual, weights = self._rows()
+        probabilities, actual, weights = evaluated_rows(self)
         if figure == "log_loss":
             by_row = losses(probabilities, actual)
         elif figure == "mean_cost":
@@ -206,12 +207,6 @@ class Evaluation:
             raise ValueError(f"figure is 'accuracy', 'log_loss' or 'mean_cost', not {figure!r}.")
         sums, totals = (np.bincount(np.asarray(self.fold), weights * each) for each in (by_row, 1))
         return ratio(sums, totals)[totals > 0]
-
-    def _rows(self) -> tuple[Floats, Indexes, Floats]:
-        """Return the probabilities, the true classes, and weights that are 0 without a class."""
-        if self.probabilities is None or self.actual is None or self.weights is None:
-            raise ValueError("the evaluation of a stream keeps no probabilities. Use a table.")
-        return self.probabilities, self.actual, self.weights * (self.actual >= 0)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the figures under their names, as JSON's types, with None for NaN."""
@@ -278,6 +273,17 @@ class Evaluation:
 
     def _repr_html_(self) -> str:
         return "".join(map(html_table, self._tables()))
+
+
+def evaluated_rows(evaluation: Evaluation) -> tuple[Floats, Indexes, Floats]:
+    """Return each row's probabilities, true class, and weight, which is 0 without a class."""
+    probabilities, actual, weights = evaluation.probabilities, evaluation.actual, evaluation.weights
+    if probabilities is None or actual is None or weights is None:
+        raise DataError(
+            "this needs each row's probabilities, which the evaluation of a stream does not keep. "
+            "Evaluate a table: stream.read() gives one."
+        )
+    return probabilities, actual, weights * (actual >= 0)
 
 
 def percent(share: float) -> str:

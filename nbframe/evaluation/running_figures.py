@@ -28,11 +28,8 @@ class Baselines:
             [[0], [-1]], min(max(self.delay - self._rows, 0), len(actual)), axis=1
         )
         predictions = np.concatenate([before_labels, self._pending, undelayed], axis=1)
-        self._pending, self._last, self._rows = (
-            predictions[:, len(actual) :],
-            repeated[-1],
-            self._rows + len(actual),
-        )
+        self._pending, self._last = predictions[:, len(actual) :], repeated[-1]
+        self._rows += len(actual)
         return predictions[:, : len(actual)]
 
     def _majority(self, actual: Indexes, weights: Floats, classes: int) -> Indexes:

@@ -37,9 +37,7 @@ def split_columns(
         csv.ParseOptions(**syntax),
         csv.ConvertOptions(
             column_types=dict(zip(names, types, strict=True)),
-            null_values=[
-                f"{left}{gap}{right}" for gap in missing_marks for left, right in PADDINGS
-            ],
+            null_values=[left + mark + right for mark in missing_marks for left, right in PADDINGS],
             decimal_point=decimal,
         ),
     )

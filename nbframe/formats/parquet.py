@@ -41,9 +41,8 @@ def load_parquet(
     The arguments are those of `load_csv`. Structs become dotted names, and a stored pandas index
     is left out. Raises `DataError`, with the row's number, for a bad value.
     """
-    return read_parquet(
-        source, ReadOptions(class_attribute, header, (), nominal, string, missing, ignore)
-    )
+    options = ReadOptions(class_attribute, header, (), nominal, string, missing, ignore)
+    return read_parquet(source, options)
 
 
 def stream_parquet(
@@ -56,9 +55,8 @@ def stream_parquet(
     ignore: Iterable[str | int] = (),
 ) -> Stream:
     """Read as `load_parquet` does, a part at a time. The first 1,000 rows decide the kinds."""
-    return open_parquet(
-        source, ReadOptions(class_attribute, header, (), nominal, string, missing, ignore)
-    )
+    options = ReadOptions(class_attribute, header, (), nominal, string, missing, ignore)
+    return open_parquet(source, options)
 
 
 def read_parquet(
@@ -145,11 +143,9 @@ def _text_cells(encoded: Any) -> Cells:
     """Take a dictionary as it is, if it has just the values that occur, in that order."""
     highest = np.maximum.accumulate(to_numpy(encoded.indices.drop_null(), np.int32))
     steps = np.count_nonzero(highest[1:] != highest[:-1]) + bool(len(highest))
-    return to_cells(
-        encoded
-        if steps == len(encoded.dictionary)
-        else encoded.dictionary_decode().dictionary_encode()
-    )
+    if steps != len(encoded.dictionary):
+        encoded = encoded.dictionary_decode().dictionary_encode()
+    return to_cells(encoded)
 
 
 def _arrow_table(table: Instances) -> Any:

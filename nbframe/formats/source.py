@@ -25,6 +25,7 @@ ENCODING = "utf-8"
 MISSING = ("?",)
 BLOCK_BYTES = 2 << 20
 _TILE_BYTES = 1 << 17
+_LF, _CR = b"\n\r"
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".zst", ".lz4")
 
 WRONG_ENCODING = (
@@ -63,10 +64,10 @@ class LineBlock:
         octets, has_cr = np.frombuffer(self.data, np.uint8), b"\r" in self.data
         for start in range(0, len(octets), _TILE_BYTES):
             tile = octets[start : start + _TILE_BYTES + 1]  # With the byte that follows it.
-            ends = tile == 10
+            ends = tile == _LF
             if has_cr:
-                ends[:-1] |= (tile[:-1] == 13) > ends[1:]
-                ends[-1] |= tile[-1] == 13
+                ends[:-1] |= (tile[:-1] == _CR) > ends[1:]  # A CR that no LF follows.
+                ends[-1] |= tile[-1] == _CR
             yield start, ends[:_TILE_BYTES]
 
     def part(self, start: int, stop: int | None = None) -> "LineBlock":

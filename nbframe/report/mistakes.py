@@ -9,8 +9,7 @@ from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Instances
 from nbframe.errors import DataError
 from nbframe.evaluation.holdout import built_without_warnings
-from nbframe.evaluation.metrics import Evaluation
-from nbframe.report.plots import top_predictions
+from nbframe.evaluation.metrics import Evaluation, evaluated_rows
 
 
 class Mistake(NamedTuple):
@@ -30,9 +29,8 @@ def confident_mistakes(
     evaluation: Evaluation, model: NaiveBayes, data: Instances, most: int
 ) -> list[Mistake]:
     """Explain the surest wrong predictions, taking from each pair of classes in turn."""
-    weights, predicted = top_predictions(evaluation)[2], evaluation.predicted
-    actual, fold = np.asarray(evaluation.actual), np.asarray(evaluation.fold)
-    probabilities = np.asarray(evaluation.probabilities)
+    probabilities, actual, weights = evaluated_rows(evaluation)
+    predicted, fold = evaluation.predicted, np.asarray(evaluation.fold)
     wrong = np.flatnonzero((weights > 0) & (predicted != actual))
     wrong = wrong[np.argsort(-evaluation.log_odds[wrong, predicted[wrong]], kind="stable")]
     pairs = actual[wrong] * len(evaluation.classes) + predicted[wrong]

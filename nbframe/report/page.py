@@ -13,7 +13,7 @@ from nbframe.data.label_index import actual_classes
 from nbframe.errors import DataError, DataWarning
 from nbframe.evaluation.hints import beats_baseline, hints
 from nbframe.evaluation.holdout import in_memory
-from nbframe.evaluation.metrics import Evaluation, fixed
+from nbframe.evaluation.metrics import Evaluation, evaluated_rows, fixed
 from nbframe.evaluation.online import OnlineEvaluation
 from nbframe.evaluation.ranking import rank_attributes
 from nbframe.formats.atomic import replacing
@@ -30,7 +30,6 @@ from nbframe.report.plots import (
     plot_learning_curve,
     plot_roc,
     probability_text,
-    top_predictions,
 )
 from nbframe.report.thresholds import plot_cost, plot_precision_recall
 from nbframe.text import html_table, one_line, value_text
@@ -55,11 +54,9 @@ def save_report(
     is of a stream. The old file is then unchanged.
     """
     data = in_memory(data, model)
-    top_predictions(evaluation)
+    rows = evaluated_rows(evaluation)[1]
     actual = actual_classes(data, model.class_name, evaluation.classes)[0]
-    counted = data.weights > 0
-    rows = evaluation.actual
-    if rows is None or len(rows) != len(data) or (actual != rows)[counted].any():
+    if len(rows) != len(data) or (actual != rows)[data.weights > 0].any():
         raise DataError(
             "the report needs the table that was evaluated, with its rows in the same order. "
             "After evaluate(model, test), that is the test data."

@@ -8,13 +8,13 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from nbframe.arrays import Floats, Mask
+from nbframe.arrays import Floats
 from nbframe.classifier.features.explanation import Explanation
 from nbframe.classifier.features.reasons import WORDS_SHOWN
 from nbframe.data.label_index import Labels
 from nbframe.data.values import find_label
 from nbframe.errors import DataError, listed, shown
-from nbframe.evaluation.metrics import Evaluation, ratio
+from nbframe.evaluation.metrics import Evaluation, evaluated_rows, ratio
 from nbframe.evaluation.online import OnlineEvaluation
 from nbframe.report.canvas import (
     COLOURS,
@@ -89,7 +89,7 @@ def plot_roc(evaluation: Evaluation) -> Plot:
     Return a matplotlib figure. Raise `DataError` if `evaluation` is of a stream, because that
     does not keep each row's probabilities.
     """
-    top_predictions(evaluation)
+    evaluated_rows(evaluation)  # Refuses the evaluation of a stream.
     areas = evaluation.roc_area
     colours, pale = class_colours(-areas)
     figure, axes = new_plot()
@@ -124,12 +124,13 @@ def plot_calibration(evaluation: Evaluation, label: Any = None) -> Plot:
     Return a matplotlib figure. Raise `DataError` if `evaluation` is of a stream, because that
     does not keep each row's probabilities.
     """
-    confidence, right, weights = top_predictions(evaluation)
+    probabilities, actual, weights = evaluated_rows(evaluation)
+    confidence = probabilities.max(axis=1)
+    right = (probabilities.argmax(axis=1) == actual) & (confidence > 0)
     title, event, whose = "Calibration", "right", "the predicted class"
     if label is not None:
         index = class_index(evaluation, label)
-        confidence = np.asarray(evaluation.probabilities)[:, index]
-        right = np.asarray(evaluation.actual) == index
+        confidence, right = probabilities[:, index], actual == index
         whose = shortened(evaluation.classes[index], 14)
         title, event = f"Calibration of {whose}", "observed"
     bins = np.minimum(confidence * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(np.intp)
@@ -168,19 +169,6 @@ def class_index(evaluation: Evaluation, label: Any) -> int:
     if (index := find_label(Labels(evaluation.classes), label)) is None:
         raise DataError(f"there is no class {shown(label)}, only {listed(evaluation.classes)}.")
     return index
-
-
-def top_predictions(evaluation: Evaluation) -> tuple[Floats, Mask, Floats]:
-    """Return each row's top probability, whether it was right, and its weight if it has a class."""
-    probabilities, actual, weights = evaluation.probabilities, evaluation.actual, evaluation.weights
-    if probabilities is None or actual is None or weights is None:
-        raise DataError(
-            "this needs each row's probabilities, which the evaluation of a stream does not keep. "
-            "Evaluate a table: stream.read() gives one."
-        )
-    confidence = probabilities.max(axis=1)
-    right = (probabilities.argmax(axis=1) == actual) & (confidence > 0)
-    return confidence, right, weights * (actual >= 0)
 
 
 def plot_learning_curve(evaluation: OnlineEvaluation | Mapping[str, OnlineEvaluation]) -> Plot:

@@ -7,7 +7,7 @@ from matplotlib.ticker import PercentFormatter
 
 from nbframe.classifier.features.costs import cost_matrix
 from nbframe.errors import DataError
-from nbframe.evaluation.metrics import Evaluation, ratio
+from nbframe.evaluation.metrics import Evaluation, evaluated_rows, ratio
 from nbframe.report.canvas import (
     COLOURS,
     INK,
@@ -19,7 +19,7 @@ from nbframe.report.canvas import (
     set_title,
     shortened,
 )
-from nbframe.report.plots import class_index, top_predictions
+from nbframe.report.plots import class_index
 
 _POINTS = 201
 
@@ -30,7 +30,7 @@ def plot_precision_recall(evaluation: Evaluation, label: Any = None) -> Plot:
     Return a matplotlib figure. Raise `DataError` for an unknown label, or if `evaluation` is of a
     stream.
     """
-    top_predictions(evaluation)
+    evaluated_rows(evaluation)  # Refuses the evaluation of a stream.
     index = class_index(evaluation, label)
     hits, misses = (counts[1:] for counts in evaluation.roc_counts(index))
     kept = np.unique(hits.searchsorted(np.linspace(0, hits[-1], _POINTS)))
@@ -54,15 +54,15 @@ def plot_cost(evaluation: Evaluation) -> Plot:
     Without costs, that is the error rate. Return a matplotlib figure. Raise `DataError` unless
     there are two classes, or if `evaluation` is of a stream.
     """
-    weights = top_predictions(evaluation)[2]
+    probabilities, actual, weights = evaluated_rows(evaluation)
     if len(evaluation.classes) != 2:
         raise DataError(f"a threshold needs two classes, not {len(evaluation.classes)}.")
     rare = class_index(evaluation, None)
     costs = cost_matrix(evaluation.costs, evaluation.classes)
     # By true class: what predicting the rarer class adds to the cost of predicting the other.
-    extra, actual = costs[:, rare] - costs[:, 1 - rare], np.asarray(evaluation.actual)
+    extra = costs[:, rare] - costs[:, 1 - rare]
     thresholds = np.linspace(0, 1, _POINTS)
-    steps = thresholds[:-1].searchsorted(np.asarray(evaluation.probabilities)[:, rare], "right") - 1
+    steps = thresholds[:-1].searchsorted(probabilities[:, rare], "right") - 1
     added = np.bincount(steps, weights * extra[actual], _POINTS)[::-1].cumsum()[::-1]
     mean_costs = (weights @ costs[actual, 1 - rare] + added) / weights.sum()
     figure, axes = new_plot()

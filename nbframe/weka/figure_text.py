@@ -96,10 +96,8 @@ def _prediction_lines(
     last_column = "distribution" if distribution else "prediction"
     yield f"    inst#     actual  predicted error {last_column}"
     predicted_labels = [f"{number}:{label}" for number, label in enumerate(classes, 1)]
-    actual_labels = [
-        *(f"{number}:{quoted(label)}" for number, label in enumerate(classes, 1)),
-        "1:?",
-    ]
+    actual_labels = [f"{number}:{quoted(label)}" for number, label in enumerate(classes, 1)]
+    actual_labels.append("1:?")  # A missing class has the index -1.
     for fold in predictions:
         rows = zip(fold.actual.tolist(), fold.probabilities, strict=True)
         for number, (actual, probabilities) in enumerate(rows, 1):

@@ -36,9 +36,8 @@ class Predictions(NamedTuple):
         counts = np.ones(len(classes))
         if train is not None:
             training_classes = actual_classes(train, name, classes)[0]
-            counts += np.bincount(training_classes + 1, train.weights, len(classes) + 1)[
-                1 : len(classes) + 1
-            ]
+            by_class = np.bincount(training_classes + 1, train.weights, len(classes) + 1)
+            counts += by_class[1 : len(classes) + 1]  # Without missing and unknown classes.
         prior = counts / counts.sum()
         return cls(model.distributions_for_instances(test), actual, test.weights, prior)
 
@@ -90,27 +89,20 @@ class Figures:
         true_negatives = (others * (others @ matrix)).sum(axis=1)
         actual, predicted = hits + false_negatives, hits + false_positives
         recall, precision = ratio(hits, actual), ratio(hits, predicted)
-        precision_plus_recall = precision + recall
-        mcc_denominator = np.sqrt(
-            predicted
-            * actual
-            * (true_negatives + false_positives)
-            * (true_negatives + false_negatives)
+        f_measure = ratio(2 * precision * recall, precision + recall)
+        actual_negatives = true_negatives + false_positives
+        mcc = ratio(
+            hits * true_negatives - false_positives * false_negatives,
+            np.sqrt(predicted * actual * actual_negatives * (true_negatives + false_negatives)),
         )
         areas = np.array([self._areas(index) for index in range(len(matrix))])
         figures = {
             "TP Rate": recall,
-            "FP Rate": ratio(false_positives, false_positives + true_negatives),
+            "FP Rate": ratio(false_positives, actual_negatives),
             "Precision": precision,
             "Recall": recall,
-            "F-Measure": np.where(
-                precision_plus_recall == 0,
-                0.0,
-                ratio(2 * precision * recall, precision_plus_recall),
-            ),
-            "MCC": ratio(
-                hits * true_negatives - false_positives * false_negatives, mcc_denominator
-            ),
+            "F-Measure": np.where(precision + recall == 0, 0.0, f_measure),
+            "MCC": mcc,
             "ROC Area": areas[:, 0],
             "PRC Area": areas[:, 1],
         }

@@ -61,8 +61,7 @@ class KernelEstimator(RoundingEstimator):
             self.centres, self.weights, self.weight, self.precision, self.deviation
         )
         densities: Floats = kernels.sums(queries) / (self.weight * self.precision)
-        answers: Floats = densities[places]
-        return answers
+        return densities.take(places)
 
     def merge(self, other: Self) -> None:
         self.require_same_precision(other)

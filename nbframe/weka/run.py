@@ -88,12 +88,9 @@ class WekaRun:
         if self.save:
             model.save(self.save)
         if self.predictions is not None:
-            tested_on, predictions = self._held_out_predictions(model, train, test) or (
-                "training data",
-                None,
-            )
+            held_out = self._held_out_predictions(model, train, test)
+            tested_on, predictions = held_out or _training_predictions(model, _not_none(train))
             title = "under cross-validation" if tested_on == "folds" else f"on {tested_on}"
-            predictions = predictions or [Predictions.of(model, _not_none(train), train)]
             listing = prediction_text(
                 f"Predictions {title}", predictions, model.classes, self.distribution
             )
@@ -106,9 +103,7 @@ class WekaRun:
             yield building
         if train is not None and not self.no_training_figures:
             started = time.perf_counter()
-            yield self._figures(
-                "training data", [Predictions.of(model, train, train)], model, started
-            )
+            yield self._figures(*_training_predictions(model, train), model, started)
         started = time.perf_counter()
         if held_out := self._held_out_predictions(model, train, test):
             yield self._figures(*held_out, model, started)
@@ -181,12 +176,14 @@ class WekaRun:
             title = "Stratified cross-validation"
             time_taken = _time_taken("perform cross-validation", started) + "\n"
         else:
-            title, time_taken = (
-                f"Error on {tested_on}",
-                _time_taken(f"test model on {tested_on}", started),
-            )
+            title = f"Error on {tested_on}"
+            time_taken = _time_taken(f"test model on {tested_on}", started)
         text = figure_text(title, Figures(predictions), model.classes, bool(self.train))
         return f"{time_taken}\n{text}"
+
+
+def _training_predictions(model: NaiveBayes, train: Instances) -> tuple[str, list[Predictions]]:
+    return "training data", [Predictions.of(model, train, train)]
 
 
 def _in_build_order(data: Instances) -> Instances:

@@ -144,20 +144,17 @@ def _fit(held_out: HeldOut) -> Floats:
         # This slight penalty matters only if the rows cannot decide, and keeps plain Naive Bayes.
         return loss_of(temperature * plain)[0] + _TEMPERATURE_PENALTY * (temperature - 1) ** 2
 
-    def penalised_loss(weights: Floats) -> tuple[float, Floats]:
+    def full_loss(weights: Floats) -> tuple[float, Floats]:
         loss, slopes = loss_of(weights @ distinct)
         gaps = weights - start
         slopes = distinct @ slopes + 2 * _PENALTY * gaps
         return (loss + _PENALTY * float(gaps @ gaps)) / unit, slopes / unit
 
     plain = distinct.sum(axis=0)
-    start = np.full(
-        len(distinct), minimize_scalar(loss_at_temperature, bounds=(0, 2), method="bounded").x
-    )
+    temperature = minimize_scalar(loss_at_temperature, bounds=(0, 2), method="bounded").x
+    start = np.full(len(distinct), temperature)
     bounds, stop = [(0, None)] * len(start), {"ftol": 1e-7, "maxiter": 200}
-    fitted = minimize(
-        penalised_loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=stop
-    )
+    fitted = minimize(full_loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=stop)
     weights: Floats = (fitted.x / copies)[originals]
     return weights
 

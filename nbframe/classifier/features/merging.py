@@ -116,13 +116,9 @@ def _add_cells(
         return np.array(label_indexes.get(name, range(len(theirs.schema.labels[name]))), np.intp)
 
     only, classes = np.zeros(1, np.intp), indexes_of(ours.schema.class_name)
-    work = [
-        (
-            ours.matrix.class_table,
-            theirs.matrix.class_table,
-            Pairing(only, only, only, only, {0: classes}),
-        )
-    ]
+    class_pairing = Pairing(only, only, only, only, {0: classes})
+    work: list[tuple[Table, Table, Pairing]]
+    work = [(ours.matrix.class_table, theirs.matrix.class_table, class_pairing)]
     for source in theirs.matrix.tables:
         names = [attribute.name for attribute in source.attributes]
         tables, places = np.array([ours.matrix.places[name] for name in names]).T
@@ -131,7 +127,7 @@ def _add_cells(
         for index in set(tables.tolist()):
             own = np.flatnonzero(tables == index)
             pairing = Pairing(own, places[own], np.arange(len(classes)), classes, labels)
-            work.append((ours.matrix.tables[index], source, pairing))  # type: ignore[arg-type]
+            work.append((ours.matrix.tables[index], source, pairing))
     for target, table, pairing in work:
         try:
             target.merge(table, pairing)

@@ -73,9 +73,8 @@ def _total(trial: Trial, rows: Examples) -> None:
         if trial.support == "label":
             # Unless the attribute sized it, only the estimator knows where its labels end.
             count = table.label_counts[attribute] if trial.gets_label_count else 1000
-            totals = density(np.arange(count)).cumsum()[
-                -1 if trial.gets_label_count else trial.labels - 1 :
-            ]
+            first = -1 if trial.gets_label_count else trial.labels - 1
+            totals = density(np.arange(count)).cumsum()[first:]
             total = totals[np.argmax(np.abs(totals - 1) < 1e-9)]
         elif trial.support == "count":
             total = total_of_counts(density)
@@ -246,12 +245,8 @@ def _saving(trial: Trial, rows: Examples) -> None:
     before = trial.answers(table, first)
     loaded.set_state(reloaded(table.get_state()))
     trial.compare(first, before, loaded, "once saved and loaded")
-    trial.compare(
-        rows,
-        learn_examples(table, rest),
-        learn_examples(loaded, rest),
-        "if saved and loaded on the way",
-    )
+    how = "if saved and loaded on the way"
+    trial.compare(rows, learn_examples(table, rest), learn_examples(loaded, rest), how)
 
 
 def _split(rows: Examples) -> tuple[Examples, Examples]:

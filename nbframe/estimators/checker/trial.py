@@ -52,10 +52,9 @@ class Trial:
         self.kind: Any = {"label": "nominal", "text": "string"}.get(str(self.support), "numeric")
         #: The values to use in place of made-up ones, if any.
         self.given = None if values is None else _checked_values(self.support, values)
+        is_array = isinstance(estimator, ArrayEstimator)
         #: Whether the attribute tells it how many labels there are.
-        self.gets_label_count = has_method(estimator, "for_attribute") or isinstance(
-            estimator, ArrayEstimator
-        )
+        self.gets_label_count = is_array or has_method(estimator, "for_attribute")
         self.labels = 0
         if self.kind == "nominal":
             self.labels = 4 if self.gets_label_count else _labels_taken(estimator)

@@ -118,12 +118,9 @@ def _column(attribute: Attribute, written: Sequence[str]) -> Converted:
     if attribute.kind == "numeric" and (numbers := plain_numbers(written)) is not None:
         return Converted(numbers)
     cells = Cells.of(written)
-    converted = (
-        _bags(attribute.bag, cells.values)
-        if attribute.bag
-        else convert_tokens(attribute, cells.values)
-    )
-    return converted.for_rows(cells.indexes)
+    if attribute.bag:
+        return _bags(attribute.bag, cells.values).for_rows(cells.indexes)
+    return convert_tokens(attribute, cells.values).for_rows(cells.indexes)
 
 
 def _bags(header: Header, written: list[str]) -> Converted:

@@ -43,10 +43,10 @@ def find_layout(source: Source, header: Header | None, names: Sequence[str] | No
     if max(map(block.part(0, 1).data.count, DELIMITERS.encode())) >= limits.ATTRIBUTES:
         raise source.error(1, f"there are more columns than the limit of {limits.ATTRIBUTES:,}.")
     if re.match(rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:', block.data):
-        advice = (
-            "Write one object on each line, without [ and ], and read it as JSON Lines (load_jsonl)"
+        raise DataError(
+            f"{source.name}: this is JSON, not CSV. Write one object on each line, without [ and "
+            "], and read it as JSON Lines (load_jsonl)."
         )
-        raise DataError(f"{source.name}: this is JSON, not CSV. {advice}.")
     if re.match(rb"(?i)(?:\s*+%.*)*+\s*@relation\s", block.data):
         raise DataError(f"{source.name}: this is ARFF, not CSV. Read it with load_arff.")
     if stated := re.match(rb'"?sep=([\t!#-/:-@[-`{-~])"?[;,]* *[\r\n]', block.data):
@@ -96,12 +96,8 @@ def find_layout(source: Source, header: Header | None, names: Sequence[str] | No
         )
     if any(after.line > row.line + 1 for row, after in pairwise(rows)):
         # Now that the usual rows are known, a stray quote can be told from a cell with line breaks.
-        again = (
-            row
-            for row in records(block, dialect)
-            if not row.is_blank and not row.repeats(header_line)
-        )
-        good = _good_rows(again, len(found))
+        again = (row for row in records(block, dialect) if not row.is_blank)
+        good = _good_rows((row for row in again if not row.repeats(header_line)), len(found))
     written = list(islice(zip(*good, strict=False), len(found))) or [()] * len(found)
     indexes = np.arange(len(good))
     sample = [Cells(unescaped_cells(cells), indexes) for cells in written]
@@ -129,9 +125,8 @@ def _delimiter(top: LineBlock, names: Sequence[str]) -> str:
 
     def score(delimiter: str) -> int:
         # A tab that follows another delimiter is padding.
-        if not re.search(
-            rb"(?<![,;\t])\t" if delimiter == "\t" else f"[{delimiter}]".encode(), top.data
-        ):
+        pattern = rb"(?<![,;\t])\t" if delimiter == "\t" else f"[{delimiter}]".encode()
+        if not re.search(pattern, top.data):
             return 0
         widths = [len(row.cells) for row in records(top, Dialect(delimiter)) if not row.is_blank]
         width = most_common([width for width in widths if width > 1] or [0])
@@ -142,9 +137,8 @@ def _delimiter(top: LineBlock, names: Sequence[str]) -> str:
         if table != widths and width != len(names) and not 1 < agreeing >= table.count(1):
             return 0
         # The right delimiter also leaves quotes at the edges of cells.
-        return 2 * max(agreeing - table.count(1), 0) + (
-            row_starts(top, Dialect(delimiter)) is not None
-        )
+        quotes_fit = row_starts(top, Dialect(delimiter)) is not None
+        return 2 * max(agreeing - table.count(1), 0) + quotes_fit
 
     scores = {delimiter: score(delimiter) for delimiter in DELIMITERS}
     return max(scores, key=scores.__getitem__) if any(scores.values()) else ","

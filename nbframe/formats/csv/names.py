@@ -13,10 +13,8 @@ from nbframe.formats.csv.records import Record
 def holds_names(row: Record, header: Header | None, names: Sequence[str] | None) -> bool:
     """Tell whether a row is the header line of a file whose columns are known."""
     cells = [name_key(column_name(cell)) for cell in row.cells[: row.extent]]
-    if any(
-        cells == [name_key(name) for name in given]
-        for given in (names or (), header.names if header else ())
-    ):
+    expected = (names or (), header.names if header else ())
+    if any(cells == [name_key(name) for name in given] for given in expected):
         return True
     if header is None:
         return False

@@ -83,7 +83,7 @@ class RowSplitter(BlockReader[RawRows]):
         starts = starts[:-1]
         if count_rows(named[0]) < len(starts):  # pyarrow has passed over empty lines.
             openings = np.frombuffer(block.data, np.uint8)[block.bounds[starts]]
-            starts = starts[(openings != 10) & (openings != 13)]
+            starts = starts[(openings != ord("\n")) & (openings != ord("\r"))]
         columns = [self._texts(j, c) if isinstance(c, Cells) else c for j, c in enumerate(named)]
         return RawRows(columns, block.first + starts)
 
