@@ -1,4 +1,4 @@
-"""The exceptions and the warning that nbframe raises, and help in wording them."""
+"""The exceptions and the warning that nbframe raises, and helpers for their messages."""
 
 import sys
 import warnings
@@ -7,7 +7,7 @@ from itertools import islice
 
 
 class DataError(ValueError):
-    """The input cannot be read or used. The message gives the place, cause and way out."""
+    """The input cannot be read or used. The message says where, why, and what to do."""
 
 
 class RowError(DataError):
@@ -19,15 +19,15 @@ class RowError(DataError):
 
 
 class ClassChoiceError(DataError):
-    """A `DataError` whose cure is to choose another class, or none."""
+    """A `DataError` that is solved by choosing another class attribute, or none."""
 
 
 class DataWarning(UserWarning):
-    """The data is legal, but will probably mislead."""
+    """The data is valid, but will probably give misleading results."""
 
 
 class EstimatorError(ValueError):
-    """An estimator failed, gave an impossible answer, or lacks a method that the job needs."""
+    """An estimator failed, gave an impossible answer, or lacks a method that is needed."""
 
 
 def warn(message: str) -> None:

@@ -1,4 +1,4 @@
-"""Weka's camelCase method names, and which of two methods a subclass wrote last."""
+"""Weka's camelCase method names, and tests for which methods a subclass overrides."""
 
 from collections.abc import Iterable
 

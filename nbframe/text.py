@@ -19,14 +19,14 @@ def value_text(value: object, digits: int = 5) -> str:
 
 
 def one_line(text: str) -> str:
-    """Escape line breaks and control codes, which would break a table or steer a terminal."""
+    """Escape line breaks and control codes, which would break a table or control a terminal."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def aligned(rows: Sequence[Sequence[str]], left: int = 1) -> str:
-    """Set rows in columns: the first `left` flush left, and the rest flush right.
+    """Format rows as a table. The first `left` columns are left-aligned, the rest right-aligned.
 
     A row of one cell is a heading, and may run across the columns.
     """
@@ -45,7 +45,7 @@ def aligned(rows: Sequence[Sequence[str]], left: int = 1) -> str:
 
 
 def html_table(rows: Sequence[Sequence[str]], left: int = 1) -> str:
-    """Set the same rows as an HTML table, the first as its head. All cells stay text."""
+    """Format rows as `aligned` does, but in escaped HTML. The first row is the table's head."""
     from html import escape
 
     def line(row: Sequence[str], tag: str) -> str:
@@ -60,7 +60,7 @@ def html_table(rows: Sequence[Sequence[str]], left: int = 1) -> str:
         return f"<tr>{''.join(cells)}</tr>"
 
     body = "".join(line(row, "td") for row in rows[1:] if row)
-    # The class keeps notebooks from setting text between dollar signs as mathematics.
+    # The class keeps notebooks from showing text between dollar signs as a formula.
     table = '<table class="tex2jax_ignore mathjax_ignore">'
     return f"{table}<thead>{line(rows[0], 'th')}</thead><tbody>{body}</tbody></table>"
 

@@ -50,7 +50,7 @@ def compare(
     """Find the best settings, by cross-validation on the same folds.
 
     It tries the numeric estimators that suit the data, with and without learned weights, and
-    ranks them by log loss or, with --costs, by cost. A model option that you give holds for all.
+    ranks them by log loss or, with --costs, by cost. Your model options apply to all.
     The last line has the winner's options, for `nbframe train`.
 
     \b

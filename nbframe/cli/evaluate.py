@@ -16,7 +16,7 @@ from nbframe.cli.options import (
 from nbframe.cli.output import json_text, note, say
 from nbframe.cli.program import TYPED
 
-# Each of these replaces cross-validation, and can obey only these of its options.
+# Each of these replaces cross-validation, and accepts only these of its options.
 _OTHER_METHODS = {"--test": [], "--model": [], "--split": ["--seed"]}
 
 
@@ -51,8 +51,8 @@ def evaluate(
 ) -> None:
     """Measure accuracy, by cross-validation or on test data.
 
-    The folds are Weka's, but the default numerics correct Weka's: for its exact figures, use
-    `nbframe weka`. With --test, --relabel applies to the test data alone.
+    The folds are Weka's, but the default estimators are more accurate. For Weka's exact figures,
+    use `nbframe weka`. With --test, --relabel applies to the test data alone.
 
     \b
     Examples:
@@ -81,8 +81,8 @@ def evaluate(
         elif test is not None:
             training = reader.load(data, ignore=model.options.ignore)
             model.build_classifier(usable_rows(training, model, reader))
-        like = model.header if model.is_built else None
-        rows = reader.load(data if test is None else test, like, model.options.ignore)
+        model_header = model.header if model.is_built else None
+        rows = reader.load(data if test is None else test, model_header, model.options.ignore)
         rows = usable_rows(reader.relabelled(rows), model, reader)
         if split is not None:
             training, rows = holdout.percentage_split(rows, split, seed)

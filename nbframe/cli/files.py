@@ -83,7 +83,7 @@ def locked_model(path: str, inputs: Iterable[str] = (), must_exist: bool = False
         return
     folder, name = os.path.split(os.path.realpath(path))
     with _lock(os.path.join(folder, f".{name}.lock"), path):
-        with suppress(OSError):  # A leftover draft wastes space, but does no other harm.
+        with suppress(OSError):  # A leftover temporary file only wastes space.
             for draft in drafts(path):
                 os.unlink(draft)
         yield

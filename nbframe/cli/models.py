@@ -1,4 +1,4 @@
-"""Models as the options describe them."""
+"""Make models from the command-line options."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -30,9 +30,9 @@ def new_model(options: Mapping[str, Any]) -> NaiveBayes:
 
 
 def require_same_settings(model: NaiveBayes, options: Mapping[str, Any], path: str) -> None:
-    """Refuse options that a saved model cannot obey. The command that made it may be run again.
+    """Refuse options that differ from a saved model's settings. Equal ones are allowed.
 
-    Costs can always be obeyed: they replace the model's own.
+    Costs are the exception: they replace the model's own.
     """
     from nbframe.estimators.serialization import encode
 
@@ -52,7 +52,7 @@ def require_same_settings(model: NaiveBayes, options: Mapping[str, Any], path: s
 
 
 def usable_rows(rows: Instances, model: NaiveBayes, reader: Reader) -> Instances:
-    """With --skip-bad-rows, leave out those that a new model cannot learn, or a built one score."""
+    """With --skip-bad-rows, drop the rows that the model cannot learn or, if it is built, score."""
     if not reader.options["skip_bad_rows"]:
         return rows
     check = model.evidence_for if model.is_built else model.check_rows
@@ -80,5 +80,5 @@ def given_settings(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def as_flags(settings: Mapping[str, str]) -> list[str]:
-    """Write arguments of `NaiveBayes` whose values are words as options."""
+    """Turn arguments of `NaiveBayes` that have string values into command-line options."""
     return [word for name, value in settings.items() for word in (_FLAGS[name], value)]

@@ -204,7 +204,7 @@ costs_option = click.option(
 
 
 def fold_options(repeats: str) -> Callable[[F], F]:
-    """Return the options of cross-validation, given the words for the default of --repeats."""
+    """Return the options of cross-validation. `repeats` describes the default of --repeats."""
     return _option_group(
         click.option(
             "--folds", default=10, metavar="N", help="The number of folds.  [default: 10]"

@@ -34,7 +34,7 @@ def predict(
     DATA needs the model's attributes, in any order, and may lack the class. On a pipe, each row
     is predicted as it arrives. --costs replaces the model's own, for this run. A reason is an
     attribute, its value, and its log odds for the prediction against the runner-up, largest first.
-    A text also gives its leading words.
+    A text also gives its strongest words.
 
     \b
     Examples:
@@ -53,15 +53,19 @@ def predict(
         raise DataError(f"{path} knows no class yet: it must first learn a row that has one.")
     if options["costs"] is not None:
         model.costs = options["costs"]
-    why = ReasonColumns(model, reasons or _REASONS) if explain or reasons else None
-    names = ["prediction", *classes, *(why.names if why else [])]
+    explainer = ReasonColumns(model, reasons or _REASONS) if explain or reasons else None
+    names = ["prediction", *classes, *(explainer.names if explainer else [])]
     class_cells = label_cells(classes)
 
     def predict_chunk(chunk: Instances, position: int) -> None:
         probabilities = model.distributions_for_instances(chunk)
         predicted = decisions(probabilities, model.costs, classes)
         columns = [class_cells[predicted].tolist(), number_cells(probabilities)]
-        writer.write(chunk, *columns, *(why.cells(chunk, probabilities, predicted) if why else []))
+        writer.write(
+            chunk,
+            *columns,
+            *(explainer.cells(chunk, probabilities, predicted) if explainer else []),
+        )
 
     reader = Reader(options, progress=not sys.stdout.isatty())
     with reporting_unknown_labels(model), reader:
@@ -69,6 +73,6 @@ def predict(
         # A missing attribute is refused before anything is written.
         model.distributions_for_instances(reader.no_rows(stream, data))
         writer = PredictionWriter(stream.header, keep, names)
-        width = len(classes) + (len(model.distributions) if why else 0)
+        width = len(classes) + (len(model.distributions) if explainer else 0)
         for _ in reader.feed(stream, predict_chunk, _CELLS_AT_ONCE // width + 1, keep_labels=False):
             pass

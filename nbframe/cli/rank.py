@@ -23,7 +23,7 @@ from nbframe.text import aligned
 @relabel_option
 @bad_rows_option
 def rank(data: str, as_json: bool, **options: Any) -> None:
-    """Rank the attributes by what each one tells about the class.
+    """Rank the attributes by how much information each one gives about the class.
 
     Information is the share of the uncertainty about the class that an attribute removes on its
     own, measured on held-out rows.

@@ -7,7 +7,7 @@ import click
 from nbframe.cli.options import plugin_option
 from nbframe.cli.output import say
 
-_SCREEN_OF_A_PIPE = (100, 60)
+_SIZE_WITHOUT_A_TERMINAL = (100, 60)
 
 
 @click.command()
@@ -18,7 +18,7 @@ def show(path: str, everything: bool) -> None:
     """Print a saved model's estimators, attributes by classes.
 
     A large model is cut to fit the screen. It keeps its first attributes and classes, and the most
-    telling labels. A text shows the words that speak most for each class.
+    informative labels. A text shows the words that most favour each class.
 
     \b
     Examples:
@@ -37,7 +37,7 @@ def show(path: str, everything: bool) -> None:
         )
     text = whole = model.describe()
     if not everything:
-        width, height = shutil.get_terminal_size(_SCREEN_OF_A_PIPE)
+        width, height = shutil.get_terminal_size(_SIZE_WITHOUT_A_TERMINAL)
         # Each note takes two lines. So does the one below, and the next prompt takes one.
         text = display.fit_to_screen(model, width, height - 2 * len(notes) - 3)
     if text != whole:

@@ -112,11 +112,11 @@ def stream(
         else:
             model = new_model(options)
         recorded = model.stream_position if model.is_built else 0
-        growing = skip == "saved"  # A later run goes on in this file, and reads the rest of it.
-        like = model.header if model.is_built else None
+        growing = skip == "saved"  # A later run will continue in this file.
+        model_header = model.header if model.is_built else None
         model.new_attributes = new_attributes or model.new_attributes
         adds = (model.new_attributes == "add" or None) if new_attributes != "error" else False
-        rows = reader.stream(data, like, model.options.ignore, True, growing, adds)
+        rows = reader.stream(data, model_header, model.options.ignore, True, growing, adds)
         if rows.fields_vary and not new_attributes:
             model.new_attributes = "add"
         start = recorded if skip == "saved" else int(skip or 0)

@@ -43,7 +43,7 @@ class StreamRun:
         self._writer = PredictionWriter(header, keep, ["prediction", "probability", "actual"])
 
     def run(self, stream: Stream, skip: int, every: int | None) -> int:
-        """Go on until the stream ends or a signal comes, and return the signal's number or 0."""
+        """Run until the stream ends or a signal comes, and return the signal's number or 0."""
         if not self._is_new and skip == self.model.stream_position:
             self._saved_position = skip
         with self._signals:
@@ -60,7 +60,7 @@ class StreamRun:
         return self._signals.received
 
     def saved_state(self) -> str:
-        """Say what the model file holds, and how to go on."""
+        """Say what the model file holds, and how to continue."""
         if not self.path or (position := self._saved_position) is None:
             return f"Nothing was saved to {self.path}." if self.path else ""
         return f"{self.path} is saved at row {position}; --skip {position} goes on from there."
@@ -119,7 +119,7 @@ class StreamRun:
         self._signals.hold()
         try:
             predicted = self.prequential.step(chunk, position)
-        except RowError:  # Nothing has changed, and reading may go on.
+        except RowError:  # Nothing has changed, and reading may continue.
             self._signals.allow()
             raise
         self._unsaved = True

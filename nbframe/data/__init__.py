@@ -1,4 +1,4 @@
-"""Tables, rows and their descriptions. Nothing here knows of files or models."""
+"""Tables, rows and their descriptions. Nothing here depends on files or models."""
 
 from nbframe.data.attribute import Attribute
 from nbframe.data.header import Header

@@ -37,9 +37,9 @@ class Attribute:
     nested rows.
 
     The other fields remember how the values were written, so that later data is read in the same
-    way, and take no part in equality. `date_format` is a Java pattern, which also gives the order
-    of day and month. `decimal_mark` is `"."`, `","` or `"mixed"`. `unit` is such as `$` or `mm`.
-    `declared_count` is how many of the first labels were declared, if the others were only met in
+    way, and are ignored by `==`. `date_format` is a Java pattern, which also gives the order
+    of day and month. `decimal_mark` is `"."`, `","` or `"mixed"`. `unit` is `$`, `mm`, etc.
+    `declared_count` is how many of the first labels were declared, if the others were only found in
     the data. A model that forgets may drop those others.
 
     >>> Attribute("outlook", "nominal", ["sunny", "rainy"]).labels
@@ -104,7 +104,7 @@ class Attribute:
 
     @property
     def declared_labels(self) -> tuple[str, ...]:
-        """The labels, without those that were only met in the data."""
+        """The labels, without those that were only found in the data."""
         return self.labels[: self.declared_count]
 
     def with_labels(self, labels: list[str], declared_count: int | None) -> "Attribute":
@@ -137,7 +137,7 @@ def renamed(attribute: Attribute, name: str) -> Attribute:
 
 
 def numeric_attributes(names: Iterable[str]) -> list[Attribute]:
-    """Do as `Attribute(name)` for each name, several times faster, for very wide data."""
+    """Return `Attribute(name)` for each name. This is several times faster, for very wide data."""
     attributes = []
     for name in names:
         attributes.append(attribute := object.__new__(Attribute))
@@ -149,7 +149,7 @@ def _copied_labels(attribute: Attribute) -> tuple[str, ...]:
     return tuple(islice(*vars(attribute).get("_label_source", ((), 0))))
 
 
-# Those attributes, and those of `with_labels`, find the fields that they lack in the class.
+# `numeric_attributes` and `with_labels` skip `__init__`. Class attributes supply the other fields.
 for _field in attrs.fields(Attribute)[1:]:
     setattr(Attribute, _field.name, _field.default)
 Attribute.labels = cached_property(_copied_labels)  # type: ignore[assignment]

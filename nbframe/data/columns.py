@@ -1,4 +1,4 @@
-"""Columns as every container hands them over, before their kinds are known."""
+"""Raw columns, from any file or data frame, before their kinds are known."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import NoneType
@@ -32,7 +32,7 @@ class Cells(NamedTuple):
 
     @classmethod
     def of_categories(cls, categories: Iterable[Any], codes: Array) -> "Cells":
-        """Take declared labels, and each row's index among them, which is NaN if missing."""
+        """Make a column from declared labels and each row's index among them (NaN if missing)."""
         values = [None if is_missing(each) else ExactText(label_text(each)) for each in categories]
         return cls([*values, None], np.fmin(codes, len(values)).astype(np.intp), declared=True)
 
@@ -48,7 +48,7 @@ class Cells(NamedTuple):
 RawColumn: TypeAlias = Array | Cells
 
 
-#: Words a problem. It is called only when the problem is reported, since that can be slow.
+#: Returns a problem's message. That can be slow, so it is called only when the problem is reported.
 Problem: TypeAlias = Callable[[], str]
 
 
@@ -60,18 +60,18 @@ class Converted(NamedTuple):
     why: Callable[[int], str] = str
 
     def for_rows(self, indexes: Indexes) -> "Converted":
-        """Go from a column's distinct values to its rows."""
+        """Expand the result for a column's distinct values to its rows."""
         rows = np.flatnonzero(np.isin(indexes, self.bad)).tolist() if self.bad else []
         return Converted(self.values.take(indexes), rows, lambda row: self.why(indexes[row]))
 
 
 def cell_problem(name: str, column: Converted, row: int) -> Problem:
-    """Word a bad cell when that is asked for."""
+    """Return a function that makes the message for a bad cell."""
     return lambda: f"attribute {shown(name)} {column.why(row)}"
 
 
 def column_of(values: Sequence[Any] | Array) -> RawColumn:
-    """Take a list of Python values, or a one-dimensional numpy array of any type."""
+    """Make a column from a list of Python values, or a one-dimensional array of any type."""
     if isinstance(values, np.ndarray):
         if values.dtype.kind == "M":
             return values.astype("datetime64[ms]")
@@ -198,7 +198,7 @@ def label_codes(indexes: Sequence[int | None]) -> Array:
 
 
 def objects(items: Sequence[object]) -> Array:
-    """Make a column of texts or bags, which `np.array` would try to look into."""
+    """Make a column of texts or bags, which `np.array` would try to unpack."""
     return np.fromiter(items, object, len(items))
 
 

@@ -1,4 +1,4 @@
-"""Take data in any container that is in memory."""
+"""Convert any in-memory container of rows to `Instances`."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -38,7 +38,7 @@ def as_instances(
     `Instances` and documents have declared kinds, so `header` and `ignore` leave them as they are.
 
     Raises `DataError` for anything else, `RowError` for a bad value, and `ClassChoiceError` if
-    the class is absent or plainly not one.
+    the class is absent or clearly not a class.
 
     >>> as_instances([{"price": "$1,200", "sold": True}])[0]
     {'price': 1200.0, 'sold': 'true'}

@@ -60,10 +60,12 @@ def convert_value(attribute: Attribute, value: Any) -> float | str | None:
         read = _number if kind == "numeric" else _date
         try:
             return read(attribute, plain, MISSING_MARKS)
-        except ValueError:  # Like a column, it may prove a style that the attribute did not have.
+        except ValueError:  # Like a column, the value may show another decimal mark or date order.
             return read(with_style(attribute, [label_text(plain).strip()]), plain, MISSING_MARKS)
     except ValueError:
-        raise DataError(f"attribute {shown(attribute.name)} {_why(attribute, plain)}") from None
+        raise DataError(
+            f"attribute {shown(attribute.name)} {_problem_text(attribute, plain)}"
+        ) from None
 
 
 def convert_column(
@@ -82,7 +84,7 @@ def convert_column(
         moments = np.where(column == column, column.view(np.int64), np.nan)
         bad = np.flatnonzero((moments < EARLIEST) | (moments > LATEST)).tolist()
         moments[bad] = np.nan
-        converted = Converted(moments, bad, lambda row: _why(attribute, str(column[row])))
+        converted = Converted(moments, bad, lambda row: _problem_text(attribute, str(column[row])))
     elif kind != "string" and column.dtype.kind == "f":
         converted = Converted(column)
     else:
@@ -95,7 +97,7 @@ def convert_column(
 
 
 def with_style(attribute: Attribute, texts: Collection[str]) -> Attribute:
-    """Set the decimal mark or date order that these texts prove. What they leave open stays."""
+    """Set the decimal mark or date order that these texts prove. Otherwise keep the old one."""
     old = Style(attribute.kind, attribute.date_format, attribute.decimal_mark, attribute.unit)
     new = proven_style(old, texts)
     return attribute if new == old else attrs.evolve(attribute, **new._asdict())
@@ -112,7 +114,9 @@ def _convert_cells(attribute: Attribute, cells: Cells, missing: frozenset[str]) 
     else:
         bad = [i for i, value in enumerate(values) if type(value) is Unusable]
         converted = Converted(objects([read_text(value, missing) for value in values]), bad)
-    return converted._replace(why=lambda i: _why(attribute, values[i])).for_rows(cells.indexes)
+    return converted._replace(why=lambda i: _problem_text(attribute, values[i])).for_rows(
+        cells.indexes
+    )
 
 
 def _numbers(attribute: Attribute, values: list[Any], missing: frozenset[str]) -> Converted:
@@ -154,7 +158,7 @@ def _as_float(number: float) -> float:
 
 
 def _date(attribute: Attribute, value: PlainValue, missing: frozenset[str]) -> float:
-    """Do as `_dates` for one value. The usual forms avoid the overhead of arrays."""
+    """Apply `_dates` to one value. The usual forms avoid the overhead of arrays."""
     is_usual = attribute.date_format in (None, DAY_FIRST, MONTH_FIRST)
     if isinstance(value, str) and is_usual and _STRICT_ISO.fullmatch(value):
         value = datetime.fromisoformat(value)
@@ -187,7 +191,7 @@ def _dates(attribute: Attribute, values: Sequence[Any], missing: frozenset[str])
     return Converted(moments, bad)
 
 
-def _why(attribute: Attribute, value: PlainValue) -> str:
+def _problem_text(attribute: Attribute, value: PlainValue) -> str:
     """Say what is wrong with a bad value, and what to do."""
     text = label_text(value).strip()
     if isinstance(value, Unusable):

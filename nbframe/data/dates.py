@@ -60,19 +60,19 @@ def java_pattern(pattern: str) -> str:
     ]
     letters = {part[0] for part in parts}
     # Two common mistakes, which Java takes literally and so gets the wrong day.
-    meant = {"D": "d"} if "M" in letters and "d" not in letters else {}
+    corrections = {"D": "d"} if "M" in letters and "d" not in letters else {}
     if letters & set("dD") and not letters & set("MLHhKksS"):
-        meant = {"m": "M", "D": "d"} if "m" in letters else {}
+        corrections = {"m": "M", "D": "d"} if "m" in letters else {}
     expression = ""
     for part, following in zip(parts, [*parts[1:], " "], strict=False):
-        letter = meant.get(part[0], part[0])
+        letter = corrections.get(part[0], part[0])
         if letter in "ML" and len(part) > 2:
             expression += "(?P<month_name>[a-z]+)"
         elif letter in _NUMBERS:
             name = "hour_from_1" if letter == "k" else _NUMBERS[letter]
             name = "short_year" if name == "year" and len(part) <= 2 else name
-            abuts = following[0] in _NUMBERS and not following.startswith(("MMM", "LLL"))
-            expression += rf" *+(?P<{name}>\d{{{len(part) if abuts else '1,9'}}})"
+            is_before_number = following[0] in _NUMBERS and not following.startswith(("MMM", "LLL"))
+            expression += rf" *+(?P<{name}>\d{{{len(part) if is_before_number else '1,9'}}})"
         elif letter in _WORDS:
             expression += f"(?>{_WORDS[letter]})"
         elif part == "'" or (letter.isascii() and letter.isalpha()):
@@ -117,7 +117,7 @@ def read_dates(texts: Sequence[str], expression: str) -> Floats:
 
 
 def read_both_orders(texts: Sequence[str], pattern: str | None = None) -> Floats:
-    """Read dates in any usual form: in one row with the day first, in another the month."""
+    """Read dates in any usual form: row 0 has the day first, and row 1 the month."""
     moments = np.full((2, len(texts)), np.nan)
     forms = [(form, [0, 1]) for form in _PLAIN_DATES]
     forms += [(form, [order]) for order, form in enumerate(_TWO_WAY_DATES)]
@@ -133,10 +133,10 @@ def read_both_orders(texts: Sequence[str], pattern: str | None = None) -> Floats
 
 def date_order(texts: Sequence[str], pattern: str | None) -> str | None:
     """Return the order of day and month that some of the dates prove, or else `pattern`."""
-    doubtful = [text for text in texts if not text[:4].isdigit()]  # The others start with a year.
-    if not doubtful:
+    ambiguous = [text for text in texts if not text[:4].isdigit()]  # The others start with a year.
+    if not ambiguous:
         return pattern
-    day_first, month_first = (~np.isnan(read_both_orders(doubtful, pattern))).sum(axis=1)
+    day_first, month_first = (~np.isnan(read_both_orders(ambiguous, pattern))).sum(axis=1)
     if day_first == month_first:
         return pattern
     return DAY_FIRST if day_first > month_first else MONTH_FIRST

@@ -22,15 +22,15 @@ from nbframe.errors import DataError, shown
 
 
 def is_frame(data: Any) -> bool:
-    """Tell a pandas, polars or Arrow table."""
-    kind = type(data)  # The type is asked, since a row may have a field named `columns`.
+    """Tell whether this is a pandas, polars or Arrow table."""
+    kind = type(data)  # Check the type, since a row may have a field named `columns`.
     if hasattr(kind, "iloc"):
         return hasattr(kind, "columns") and not hasattr(kind, "compute")
     return hasattr(kind, "__arrow_c_stream__") and hasattr(kind, "columns")
 
 
 def is_records(data: Any) -> bool:
-    """Tell a numpy array with named fields, such as scipy's `loadarff` gives."""
+    """Tell whether this is a numpy array with named fields, as from scipy's `loadarff`."""
     return isinstance(data, np.ndarray) and data.ndim == 1 and data.dtype.names is not None
 
 
@@ -113,7 +113,7 @@ def _scattered(cells: dict[int, Any], rows: int) -> RawColumn:
 
 
 def refusal(data: Any, expected: str) -> DataError:
-    """Make the error for something that is not a table, with the way to turn it into one."""
+    """Make the error for something that is not a table, and say how to convert it."""
     kind = type(data)
     if hasattr(kind, "collect"):
         advice = "Call its collect() first."

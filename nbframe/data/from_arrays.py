@@ -90,7 +90,7 @@ def _class_labels(name: str, declared: bool, *values: Any) -> tuple[Attribute, A
 def _numbered(
     width: int, labels: tuple[tuple[int, tuple[str, ...]], ...], classes: Attribute | None
 ) -> Header:
-    """Batches of one data set share a header, which for wide data costs more than their rows."""
+    """Cache the header: for a batch of wide data, making it takes longer than reading the rows."""
     return _labelled(_numbered_attributes(width), labels, classes)
 
 
@@ -131,12 +131,14 @@ def encode_labels(values: Array) -> tuple[list[str], Array]:
     """Return the labels in a column, sorted by value, and each row's index, NaN if missing."""
     if values.dtype.kind in "iu" and len(values) and values.min() >= 0 and values.max() < 1 << 16:
         # Counting small whole numbers is many times faster than sorting them.
-        # Mostly the first rows hold them all, and the rest need no counting.
-        met = np.bincount(values[:4096].astype(np.intp), minlength=int(values.max()) + 1) > 0
-        met = met if met.all() else np.bincount(values.astype(np.intp, copy=False)) > 0
-        indexes = (met.cumsum() - 1).astype(np.uint16)
-        codes = values.astype(np.min_scalar_type(len(met))) if met.all() else indexes.take(values)
-        return [str(value) for value in np.flatnonzero(met)], codes
+        # Usually the first rows hold them all, and the rest need no counting.
+        occurs = np.bincount(values[:4096].astype(np.intp), minlength=int(values.max()) + 1) > 0
+        occurs = occurs if occurs.all() else np.bincount(values.astype(np.intp, copy=False)) > 0
+        indexes = (occurs.cumsum() - 1).astype(np.uint16)
+        codes = (
+            values.astype(np.min_scalar_type(len(occurs))) if occurs.all() else indexes.take(values)
+        )
+        return [str(value) for value in np.flatnonzero(occurs)], codes
     if values.dtype.kind in "OUT":
         items = values.tolist()
         distinct = [item for item in set(items) if not is_missing(item)]
@@ -170,7 +172,7 @@ def _one_per_row(name: str, values: Array, rows: int) -> Array:
 
 
 def _columns(matrix: Array, positions: list[int]) -> Array:
-    """Gather columns, as bytes where that loses nothing, which makes later passes cheap."""
+    """Copy these columns, as uint8 if that is exact, which makes later passes faster."""
     if not positions:
         return matrix[:0]
     if matrix.dtype.kind == "b":

@@ -17,7 +17,7 @@ from nbframe.errors import ClassChoiceError, DataError, listed, shown, suggestio
 
 
 def as_list(given: Any) -> list[Any]:
-    """Take None, one name or position, or several."""
+    """Turn None, a single name or position, or an iterable of them into a list."""
     return [] if given is None else [given] if isinstance(given, str | int) else list(given)
 
 

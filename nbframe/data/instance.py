@@ -6,7 +6,7 @@ from typing import Any
 class Instance(dict[str, Any]):
     """A row: attribute names mapped to a float, label, text, `datetime` in UTC, or None.
 
-    It is a copy, so changing it leaves its table alone. `weight` says how many rows it
+    It is a copy, so changing it does not change its table. `weight` says how many rows it
     counts as, and `place` where it came from.
     """
 

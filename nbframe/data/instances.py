@@ -323,7 +323,7 @@ class Instances:
         """Return the data with an attribute's labels renamed, or merged under a shared name.
 
         `change` is a function, or a mapping of the labels that change. None makes a label
-        missing. This table is left as it is.
+        missing. This table is not changed.
 
         >>> data = Instances.from_arrays([[1], [2]], ["no.", "yes."])
         >>> data.relabel("class", lambda label: label.rstrip(".")).header.class_attribute.labels

@@ -53,7 +53,7 @@ def guess_style(column: RawColumn, missing: frozenset[str], typed: bool, rows: i
 
 
 def proven_style(style: Style, texts: Collection[str]) -> Style:
-    """Set the decimal mark or date order that these texts prove. What they leave open stays."""
+    """Set the decimal mark or date order that these texts prove. Otherwise keep the old one."""
     if style.kind == "date":
         return style._replace(date_format=date_order(list(texts), style.date_format))
     if style.kind != "numeric":
@@ -62,7 +62,7 @@ def proven_style(style: Style, texts: Collection[str]) -> Style:
     # A currency sign leaves a number as it is. Any other unit may be on another scale.
     if not unit and (found := _unit(Counter(texts))) and numbers.is_currency(found):
         unit = found
-    if not mark and unit and unit[-1] in "$£¥":  # Those who use these signs write $1,200.
+    if not mark and unit and unit[-1] in "$£¥":  # Their countries write $1,200.50.
         mark = "."
     return style._replace(decimal_mark=mark, unit=unit)
 
@@ -88,7 +88,7 @@ def _first_values(cells: Cells, rows: int | None) -> list[Any]:
 
 
 def _are_decimals(values: list[Any], missing: frozenset[str]) -> bool:
-    """Tell texts that are all plain numbers, of which the first few prove a decimal point."""
+    """Tell whether all texts are plain numbers, and the first few prove a decimal point."""
     try:
         mark = numbers.proven_mark({*map(str.strip, values[:10])} - missing)
         return mark == "." and numbers.plain_numbers(values) is not None
@@ -103,9 +103,9 @@ def _is_integers_as_text(values: list[object]) -> bool:
 
 
 def _kind(counts: Counter[str]) -> Kind:
-    """Choose a kind. A column that is meant as numbers or dates is so despite stray words.
+    """Choose a kind. A column of numbers or dates keeps that kind even if it has a few words.
 
-    Those then fail as cells, with their place, instead of turning each number into a label.
+    Those words are then reported as bad cells. Otherwise each number would become a label.
     """
     texts = list(counts)
     split = {text: numbers.split_unit(text) for text in texts}
@@ -127,7 +127,7 @@ def _kind(counts: Counter[str]) -> Kind:
 
 
 def _unit(counts: Counter[str]) -> str | None:
-    """Return the commonest unit, if more numbers have it than have none. 0 needs no unit."""
+    """Return the most common unit, if more numbers have it than have none. 0 needs no unit."""
     if numbers.plain_numbers(counts) is not None:
         return None
     units: Counter[str | None] = Counter()
@@ -139,7 +139,7 @@ def _unit(counts: Counter[str]) -> str | None:
 
 
 def _are_codes(texts: Collection[str]) -> bool:
-    """Tell digits that a number would not keep: postcodes, or very long identifiers."""
+    """Tell whether these are codes that a float would change: postcodes, or very long IDs."""
     if not all(map(str.isdecimal, texts)) or len(set(map(len, texts))) != 1:
         return False
     lowest, highest = min(texts), max(texts)
@@ -147,15 +147,15 @@ def _are_codes(texts: Collection[str]) -> bool:
 
 
 def _fits_despite_outliers(counts: Counter[str], fitting: set[str]) -> bool:
-    """Tell values of one kind with strays among them from labels such as 2, 4 and `more`."""
+    """Tell whether values outside `fitting` are errors, and not labels as in 2, 4 and `more`."""
     cells = sum(counts[text] for text in fitting)
-    strays, stray_cells = len(counts) - len(fitting), counts.total() - cells
-    if cells <= stray_cells and len(fitting) <= max(strays, _FEW):
+    outliers, outlier_cells = len(counts) - len(fitting), counts.total() - cells
+    if cells <= outlier_cells and len(fitting) <= max(outliers, _FEW):
         return False
-    if strays > _FEW and 10 * strays > len(counts):  # Mixed codes, such as ticket numbers.
+    if outliers > _FEW and 10 * outliers > len(counts):  # Mixed codes, such as ticket numbers.
         return False
     varied = len(fitting) > _FEW or 2 * len(fitting) > cells
-    return varied or 0 < stray_cells <= max(1, cells // 100)
+    return varied or 0 < outlier_cells <= max(1, cells // 100)
 
 
 def check_class(names: Sequence[str], position: int, counts: Counter[str], chosen: bool) -> None:
@@ -184,7 +184,7 @@ def check_class(names: Sequence[str], position: int, counts: Counter[str], chose
 def has_second_header(columns: Sequence[RawColumn], missing: frozenset[str]) -> bool:
     """Tell whether the first row is a second header line, with questions, groups or units.
 
-    Such a row has a word of its own in every column whose other values are numbers or recur.
+    In each column whose other values are numbers or repeat, such a row has a unique word.
     """
     odd, is_clear = 0, False
     for column in columns:

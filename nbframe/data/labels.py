@@ -16,9 +16,9 @@ MOST_KEPT_LABELS = 10_000
 
 
 class LabelEncoder:
-    """Codes the parts of one nominal column. `attribute` has the labels so far.
+    """Encodes one nominal column, a chunk at a time. `attribute` has the labels so far.
 
-    `warn`, if given, hears of the first two labels that differ only in spelling.
+    `warn`, if given, is called for the first two labels that differ only in spelling.
     """
 
     def __init__(
@@ -34,7 +34,7 @@ class LabelEncoder:
         self._may_respell = _has_other_spellings(attribute.labels)
 
     def encode(self, cells: Cells, sort: bool) -> Array:
-        """Return each row's index. New labels are added as they first appear, or then sorted."""
+        """Return each row's index. New labels are added in order of appearance, or sorted."""
         indexes, count = self._indexes, len(self._indexes)
         texts = [value for value in cells.values if value is not None]
         if are_labels := self._are_labels(texts):  # Much faster, which matters for IDs.
@@ -95,7 +95,7 @@ class LabelEncoder:
 
 
 def _has_other_spellings(labels: Sequence[str]) -> bool:
-    """Tell whether any label may be such as `1.0` or `TRUE`, which other texts can also mean."""
+    """Tell whether any label may have other spellings, as `1.0` and `TRUE` do."""
     joined = "\n".join(["", *labels, ""]).lower()
     return ".0" in joined or ",0" in joined or any(f"\n{flag}\n" in joined for flag in FLAGS)
 

@@ -86,7 +86,7 @@ def _attribute(declaration: Any) -> Attribute:
 
 
 def _is_coordinates(data: Any) -> bool:
-    """Tell the (values, rows, columns) of `arff.COO` from three dense rows."""
+    """Tell whether this is the (values, rows, columns) of `arff.COO`, and not three dense rows."""
     if not isinstance(data, tuple) or [type(part) for part in data] != [list] * 3:
         return False
     return len(set(map(len, data))) == 1 and set(map(type, data[1] + data[2])) <= {int}

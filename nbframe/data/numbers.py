@@ -55,7 +55,7 @@ def to_number(text: str) -> float:
 
 
 def plain_numbers(texts: Collection[str]) -> Floats | None:
-    """Read texts in one go, if `to_number` takes them all."""
+    """Convert all texts at once. Return None unless all are plain numbers."""
     if "_" not in (joined := "".join(texts)) and joined.isascii():
         with suppress(ValueError):
             return np.fromiter(map(float, texts), np.float64, len(texts))

@@ -1,4 +1,4 @@
-"""What a caller knows of a table, and where its columns come from."""
+"""The options for reading a table, and a description of its source."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from nbframe.errors import DataError
 
 @attrs.frozen
 class ReadOptions:
-    """What the caller knows of a table. `load_csv` explains most of these.
+    """The options for reading a table. `load_csv` explains most of these.
 
     With `new_attributes`, the kinds of columns that `header` lacks are guessed. Otherwise those
     columns are left unparsed, like the ones in `ignore`.
@@ -40,7 +40,7 @@ class Container(NamedTuple):
     """Where columns come from.
 
     `source` is the file's name, and None in memory, where labels are sorted. `delimiter` is set
-    for delimited text alone. Where `fields_vary`, options may name columns that come later.
+    only for delimited text. Where `fields_vary`, options may name columns that come later.
     """
 
     relation: str

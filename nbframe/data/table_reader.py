@@ -95,7 +95,7 @@ class TableReader:
         """Return the stored values of the good rows, and the problem of each other row.
 
         `place` says where a row is. If these are the `whole` table, then all of its rows decide
-        a column that its first rows left open or misjudged.
+        a column that its first rows could not decide, or decided wrongly.
         """
         problems: dict[int, Problem] = {}
         if not columns:
@@ -173,7 +173,7 @@ class TableReader:
     def _with_shared_marks(
         self, found: list[Attribute], sample: Sequence[RawColumn]
     ) -> list[Attribute]:
-        """Where a column does not prove its decimal mark, go by the other columns.
+        """Where a column does not prove its decimal mark, use the other columns' mark.
 
         A model's mark comes first, unless the other columns show that this table has another.
         """
@@ -239,7 +239,7 @@ class TableReader:
         for j in self.header.positions_of("nominal"):
             attribute = self.header.attributes[j]
             if j not in self._encoders:
-                # Whoever scores a test file reports its unknown classes, and in more detail.
+                # The evaluation reports a test file's unknown classes itself, in more detail.
                 is_quiet = attribute.labels and attribute.name == self._class_name
                 self._encoders[j] = LabelEncoder(
                     attribute, self.missing, None if is_quiet else self.warn

@@ -74,7 +74,7 @@ def plain_value(value: Any) -> PlainValue:
             return to_datetime(to_milliseconds(value))
         except OverflowError:  # It is outside the years 1 to 9999.
             return str(value)
-    # A Decimal is told by its method, since importing its module would slow every start.
+    # A Decimal is recognised by its method, since importing its module would slow every start.
     is_decimal = hasattr(type(value), "to_integral")
     if isinstance(value, Integral) or (is_decimal and value == value.to_integral()):
         return int(value) if abs(float(value)) < 1e300 else float(str(value))
@@ -154,12 +154,12 @@ def normalized(text: str) -> str:
 
 
 def is_prose(distinct: Collection[str], count: int) -> bool:
-    """Tell sentences from labels, given the distinct values among `count` cells.
+    """Tell whether the `distinct` texts of `count` cells are sentences, and not labels.
 
     Most must hold several words. The more often they repeat, the more words they need.
     """
     if 2 * len(distinct) > count:
-        least = 2 if count >= 20 else 3  # A handful of rows may well hold a handful of long labels.
+        least = 2 if count >= 20 else 3  # In a few rows, even labels are mostly distinct.
     elif len(distinct) > 25:
         least = 5
     else:

@@ -1,4 +1,4 @@
-"""What the families for text share: a text's score is a sum over its known terms."""
+"""The base class of the text estimators: a text's score is a sum over its known terms."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,7 @@ from nbframe.estimators.statistics.word_counts import Vocabulary, WordCounts
 
 
 class _TermCounts(Figure[dict[Any, float]]):
-    """A cell's count of each term. It is apart from the other figures, since it may be huge."""
+    """A cell's count of each term. It may be huge, so it is not computed with the other figures."""
 
     def __get__(self, estimator: Any, owner: type | None = None) -> Any:
         if estimator is None:
@@ -25,7 +25,7 @@ class _TermCounts(Figure[dict[Any, float]]):
 
 
 class BagOfTerms(ArrayEstimator):
-    """A family for text writes `tokenize` and `term_logs`. Its first parameter is `seen` itself."""
+    """A subclass defines `tokenize` and `term_logs`. `parameters` must return `seen` first."""
 
     support = "text"
     normalized = False
@@ -79,7 +79,7 @@ class BagOfTerms(ArrayEstimator):
         keys, owners = seen.terms_in(texts)
         starts = np.append(np.flatnonzero(run_starts(keys)), len(keys))
         sums = np.zeros((len(texts), len(seen.totals) + 1))  # The last column counts known terms.
-        # Each step adds to all of `sums`, which must not cost more than the step's terms do.
+        # Each step updates all of `sums`, so it must cover enough terms to be worth that cost.
         fewest, distinct = max(len(texts) // 4, 256), keys[starts[:-1]]
         for span, known, logs in self.logs_of_keys(distinct, seen, *parameters, fewest=fewest):
             by_term = np.zeros((len(known), sums.shape[1]))

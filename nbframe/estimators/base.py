@@ -17,7 +17,7 @@ from nbframe.text import value_text
 class Estimator(ABC):  # noqa: B024
     """Learn the distribution of one attribute within one class, a value at a time.
 
-    Write `add_value` and `get_probability`; everything else is optional. A value is a float
+    Define `add_value` and `get_probability`; everything else is optional. A value is a float
     (numeric, date), a label's index (nominal) or a `str` (string), and is never missing.
 
     >>> class Coin(Estimator):
@@ -47,7 +47,7 @@ class Estimator(ABC):  # noqa: B024
         share_spellings(cls, ["add_value", "add_values", "get_probability"])
 
     if TYPE_CHECKING:
-        # Either spelling may be the one that is written, so a type checker must require neither.
+        # A subclass may define either spelling, so a type checker must require neither.
         def add_value(self, value: Any, /, weight: float = 1.0) -> None: ...
         def get_probability(self, value: Any, /) -> float: ...
         def addValue(self, value: Any, /, weight: float = 1.0) -> None: ...
@@ -85,22 +85,22 @@ class Estimator(ABC):  # noqa: B024
         return np.array(answers, np.float64)
 
     def log_probabilities(self, values: Any) -> Floats:
-        """Return their logarithms. Override it for array speed, and tails that do not underflow."""
+        """Return log probabilities. Override it for array speed, or to avoid underflow."""
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.log(self.probabilities(values))
 
     def merge(self, other: Any) -> None:
-        """Add what another estimator of this kind has learned. Shards and unlearning need it."""
+        """Add what `other`, of the same class, has learned. Merging and unlearning need it."""
         raise missing_method(self, "merge", "merging")
 
     def scale(self, factor: float) -> None:
-        """Multiply every weight learned so far. Forgetting needs it, and unlearning with -1."""
+        """Multiply every weight learned so far. Forgetting needs it. Unlearning passes -1."""
         raise missing_method(self, "scale", "scaling")
 
     def renumber(self, indexes: Indexes, count: int) -> None:
         """Move label `i` to `indexes[i]`, among `count` labels in all.
 
-        An estimator of labels needs it to merge shards whose labels differ, and to take new
+        An estimator of labels needs it to merge models whose labels differ, and to accept new
         labels if `for_attribute` set its size.
         """
         raise missing_method(self, "renumber", "renumbering labels")
@@ -110,7 +110,7 @@ class Estimator(ABC):  # noqa: B024
         return self
 
     def for_column(self, values: Array, classes: Indexes, weights: Floats) -> "Estimator":
-        """Return that empty estimator, given the whole training column before a batch build.
+        """Like `for_attribute`, but given the whole training column before a batch build.
 
         It is called after `for_attribute`. Rows that lack the value, the class or a weight are
         left out. A build from a bare header does not call it.
@@ -123,7 +123,7 @@ class Estimator(ABC):  # noqa: B024
         return {name.strip("_"): value for name, value in state if isinstance(value, int | float)}
 
     def get_state(self) -> dict[str, Any]:
-        """Return what saving keeps: by default, every field."""
+        """Return the state to save in a model file: by default, every field."""
         state: Any = object.__getstate__(self)
         parts = state if isinstance(state, tuple) else [state]  # Slots come as a second part.
         return {name: value for part in parts for name, value in (part or {}).items()}
@@ -144,7 +144,7 @@ def has_method(estimator: Estimator, name: str) -> bool:
 
 
 def missing_method(estimator: Estimator, method: str, job: str) -> EstimatorError:
-    """Make the error for a job that needs an optional method."""
+    """Make the error for an operation that needs an optional method."""
     return EstimatorError(
         f"{job} needs the method {method}(), which {type(estimator).__name__} does not have. "
         "Write it, or use another estimator."

@@ -15,7 +15,7 @@ from nbframe.estimators.statistics.unlearning import NEVER_ADDED, refuse_where
 
 
 class _SumsOfFlags(Sums):
-    """A total above the weight shows that a row that is taken back was never learned."""
+    """Sums of 0s and 1s. A total above the weight means that unlearning removed an unknown row."""
 
     def merge(self, other: Self, pairing: Pairing) -> None:
         super().merge(other, pairing)

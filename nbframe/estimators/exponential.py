@@ -13,7 +13,7 @@ from nbframe.estimators.statistics.sums import Sums
 class ExponentialEstimator(ArrayEstimator):
     """Waiting times and the like: p(x) = exp(-x / mean) / mean.
 
-    The mean is the class's, with one made-up row at the mean of all classes.
+    The class's mean is smoothed with one pseudo-observation at the mean of all classes.
 
     >>> waits = ExponentialEstimator()
     >>> waits.add_values([1.0, 3.0], [1.0, 1.0])
@@ -26,7 +26,7 @@ class ExponentialEstimator(ArrayEstimator):
     shortcut = "line"
 
     def parameters(self, seen: Sums) -> tuple[Floats, Floats]:
-        # An attribute of zeros alone has no scale, and must favour no class.
+        # An attribute that is always 0 has no scale, and must favour no class.
         rate = np.where(seen.total.any(axis=0), 1 / smoothed_mean(seen.weight, seen.total), 1.0)
         return -rate, np.log(rate)
 

@@ -20,9 +20,9 @@ class _Totals(Sums):
 
 @attrs.define(slots=False, eq=False, repr=False)
 class MultinomialEstimator(ArrayEstimator):
-    """Columns of counts or tf-idf. All attributes with the same settings form one bag.
+    """Columns of counts or tf-idf. All attributes with the same settings form one group.
 
-    A value x scores share^x, where share = (the column's total + alpha) / (the bag's total +
+    A value x scores share^x, where share = (the column's total + alpha) / (the group's total +
     alpha * columns) within the class. With `complement`, it scores share^-x with the share taken
     over the other classes, which suits classes of very unequal size.
 
@@ -44,8 +44,8 @@ class MultinomialEstimator(ArrayEstimator):
 
     def parameters(self, seen: Sums) -> tuple[Floats, float]:
         counts = seen.total.sum(axis=0) - seen.total if self.complement else seen.total
-        bag = counts.sum(axis=1, keepdims=True)
-        logs = np.log(laplace(counts, bag, counts.shape[1], self.alpha))
+        group_total = counts.sum(axis=1, keepdims=True)
+        logs = np.log(laplace(counts, group_total, counts.shape[1], self.alpha))
         return -logs if self.complement else logs, 0.0
 
     def log_density(self, x: Floats, slope: Floats, offset: float) -> Any:

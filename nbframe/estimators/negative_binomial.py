@@ -15,7 +15,7 @@ from nbframe.estimators.statistics.moments import Moments
 
 @attrs.define(slots=False, eq=False, repr=False)
 class NegativeBinomialEstimator(ArrayEstimator):
-    """Counts that vary more than a Poisson's, fitted by their mean and variance.
+    """Counts with more variance than a Poisson distribution has, fitted by their mean and variance.
 
     With m the mean and v the variance, it has size m^2 / (v - m) and success probability m / v.
     The mean is `PoissonEstimator`'s, and the variance is `NormalEstimator`'s.

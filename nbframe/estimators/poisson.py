@@ -13,7 +13,7 @@ from nbframe.estimators.statistics.sums import Sums
 class PoissonEstimator(ArrayEstimator):
     """Counts of independent events: P(k) = rate^k * exp(-rate) / k!.
 
-    The rate is the class's mean, with one made-up row at the mean of all classes.
+    The rate is the class's mean, smoothed with one pseudo-observation at the mean of all classes.
 
     >>> calls = PoissonEstimator()
     >>> calls.add_value(3, weight=2.0)

@@ -91,7 +91,7 @@ def make_estimator(spec: EstimatorSpec) -> Estimator:
 
 
 def saved_name(kind: type) -> str:
-    """Name a class for a model file. A built-in has its short name, so that it can be moved."""
+    """Name a class for a model file. A built-in has a short name, so its module may move."""
     short = kind.__module__.removeprefix("nbframe.estimators.")
     is_built_in = BUILT_IN.get(short) == kind.__name__
     return short if is_built_in else f"{kind.__module__}:{kind.__qualname__}"

@@ -1,6 +1,6 @@
 """An estimator's state as plain JSON values, and back, bit for bit.
 
-Numbers, text, lists and dicts with text keys stand for themselves. Anything else is an object
+Numbers, text, lists and dicts with text keys are stored as they are. Anything else is an object
 whose "$" names its type.
 """
 
@@ -20,7 +20,7 @@ from nbframe.estimators.base import Estimator
 from nbframe.estimators.registry import saved_class, saved_name
 from nbframe.spellings import overrides
 
-# A larger array is packed. As a list of Python numbers, it would take many times its own memory.
+# A larger array is compressed. As a list of Python numbers, it would need far more memory.
 _MOST_LISTED = 256
 _SEQUENCES: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _MAPPINGS: dict[str, Any] = {"dict": dict, "Counter": Counter, "OrderedDict": OrderedDict}
@@ -28,7 +28,7 @@ _FACTORIES: dict[str, Any] = {"int": int, "float": float, "list": list} | _SEQUE
 
 
 def encode(value: Any, field: str, names: set[str] | None = None) -> Any:
-    """Turn a value into JSON's types. `names` collects the saved names of the estimators met."""
+    """Turn a value into JSON's types. `names` collects the saved names of any estimators in it."""
 
     def inner(item: Any, where: str = field) -> Any:
         return encode(item, where, names)
@@ -78,7 +78,7 @@ def encode(value: Any, field: str, names: set[str] | None = None) -> Any:
 
 
 def decode(value: Any) -> Any:
-    """Undo `encode`. Only the types above, and estimators registered or defined, are made."""
+    """Undo `encode`. It creates only the types above, and estimators that are already known."""
     if isinstance(value, list):
         return [decode(item) for item in value]
     if not isinstance(value, dict):
@@ -112,7 +112,7 @@ def decode(value: Any) -> Any:
 def _decode_array(saved: dict[str, Any]) -> Any:
     kind, items = np.dtype(saved["type"]), saved.get("items", ())
     if "zlib" in saved:
-        # The shape bounds what is unpacked, whatever the file holds.
+        # Decompress no more than the shape needs, whatever the file holds.
         size = math.prod(saved["shape"]) * kind.itemsize
         data = zlib.decompressobj().decompress(base64.b64decode(saved["zlib"]), max(size, 1))
         array = np.frombuffer(data, kind).copy()

@@ -59,7 +59,7 @@ def bounds(support: Support) -> tuple[float, float]:
 
 
 def inner_value(support: Support) -> float:
-    """Return a number well inside a support, on which a family's formulas do not fail."""
+    """Return a number well inside a support, for which an estimator's formulas do not fail."""
     low, high = bounds(support)
     if low < 1 < high:
         return 1.0

@@ -53,7 +53,7 @@ class TextEstimator(BagOfTerms):
 
     `ngrams` is the most tokens in a term, `alpha` the smoothing, and `stop_words` a list of tokens
     to leave out. Override `tokenize` to split text your own way. A bad setting raises
-    `EstimatorError`. Its scores compare a model's classes, so one on its own always answers 1.
+    `EstimatorError`. Its scores compare a model's classes, so outside a model it always returns 1.
 
     >>> mail = TextEstimator(stop_words=["a"])
     >>> mail.add_value("Win a prize!")
@@ -93,11 +93,11 @@ class TextEstimator(BagOfTerms):
             words = [word for word in words if word not in unwanted]
         if self.ngrams == 1 or (self.ngrams == 2 and text.isascii()):
             return [EDGE, *words, EDGE]
-        # Two characters say less than two words do, so unspaced scripts get triples too.
+        # Two characters carry less meaning than two words, so scripts without spaces get triples.
         longer = tokens.unspaced_triples(words) if self.ngrams == 2 else []
         for size in range(3, self.ngrams + 1):
             longer += (" ".join(words[at : at + size]) for at in range(len(words) - size + 1))
-        # The statistics form the pairs. A longer term is a word to them, with a break before it.
+        # `WordCounts` forms the pairs. Longer terms are passed as single words, each after a None.
         apart: list[str | None] = [None] * (2 * len(longer))
         apart[1::2] = longer
         return [EDGE, *words, EDGE, *apart]
@@ -128,7 +128,7 @@ class TextEstimator(BagOfTerms):
         total = class_sum(shares)
         entropy = np.log(total) - class_sum(shares * logs) / total
         purity = np.sqrt(np.maximum(1 - entropy / math.log(len(totals)), 0))
-        # A term in most of a class's texts names its topic, and many rarer ones must not drown it.
+        # A term in most of a class's texts shows its topic. Boost it against the many rarer terms.
         coverage = np.minimum(class_max(counts[classes] * to_coverage), 1)
         logs *= purity * (1 + _COVERAGE_BOOST * coverage * coverage)
         if classes is ALL:

@@ -77,10 +77,10 @@ def as_written(term: Any) -> Any:
 
 
 def split_many(texts: list[str], triples: bool) -> tuple[list[Any], Indexes, Indexes]:
-    """Do as `split` for many texts, but only once for each distinct run between spaces.
+    """Apply `split` to many texts. Each distinct run between spaces is split only once.
 
     Return the distinct tokens, and for each token in turn its index among them and its text's
-    index. An `EDGE` stands before, between and after the texts. If `triples` are wanted, they
+    index. There is an `EDGE` before, between and after the texts. If `triples` are wanted, they
     come last, each after a None.
     """
     if _END_OF_TEXT in "".join(texts):
@@ -123,7 +123,7 @@ def _split_runs(runs: list[str], codes: Indexes) -> tuple[list[Any], Indexes]:
 
 
 def _triples_in(distinct: list[str], codes: Indexes) -> tuple[Indexes, list[str]]:
-    """Do as `unspaced_triples`, and also return where each starts."""
+    """Return where each of the `unspaced_triples` starts, and the triples."""
     matches = map(_compiled(_UNSPACED).match, distinct)
     unspaced = np.fromiter(map(bool, matches), bool, len(distinct))[codes]
     starts = np.flatnonzero(unspaced[:-2] & unspaced[1:-1] & unspaced[2:])

@@ -47,7 +47,7 @@ class WordsEstimator(BagOfTerms):
     def tokenize(self, text: str) -> Iterable[str]:
         """Split a text into runs of letters and digits of any script, without case.
 
-        Bare numbers are left out: they seldom recur, and swell the vocabulary that smooths counts.
+        Bare numbers are left out: they rarely repeat, and a larger vocabulary smooths too much.
         """
         if text.isascii():  # Several times faster than the pattern.
             runs = text.lower().translate(_ASCII_BREAKS).split()

@@ -13,7 +13,7 @@ _FOR_SPARSE_COUNTS = ["multinomial", "multinomial(complement=True)", "bernoulli"
 
 
 def default_candidates(data: Instances, fixed: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
-    """Name the settings that suit the data, to be added to the arguments in `fixed`."""
+    """Return settings that suit the data, by name. None of them sets an argument in `fixed`."""
     taken = {*fixed.get("ignore", ()), *fixed.get("estimators", ())}
     families = [] if "numeric" in fixed else _families(data, taken)
     plain = {name: {"numeric": name} for name in families} or {"plain": {}}

@@ -1,4 +1,4 @@
-"""Cross-validating several settings on the same folds, and telling which is best."""
+"""Cross-validate several settings on the same folds, and find the best."""
 
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -24,10 +24,10 @@ _MOST_ROWS_TO_REPEAT, _REPEATS = 1000, 3
 
 @attrs.frozen(eq=False, kw_only=True)
 class Comparison:
-    """The result of `compare`. Each mapping goes by the models' names, and `results` best first.
+    """The result of `compare`. The dicts are keyed by model name; `results` has the best first.
 
-    `best` is an unbuilt model, and `best_options` says how to make it. `p_values` test each model
-    against the best, on the figure that they are `ranked_by`.
+    `best` is an unbuilt model, and `best_options` says how to make it. `ranked_by` names the
+    figure that the models are ranked by, and `p_values` compare each model with the best on it.
     """
 
     results: dict[str, Evaluation] = attrs.field(repr=False)
@@ -48,7 +48,7 @@ class Comparison:
         return [name for name in self.results if self.p_values[name] >= _SIGNIFICANCE]
 
     def to_dict(self) -> dict[str, Any]:
-        """Return it all as JSON's types."""
+        """Return the comparison as a dict that `json.dumps` accepts."""
         results = {
             name: result.to_dict() | {"p_value": self.p_values[name], "seconds": self.seconds[name]}
             for name, result in self.results.items()
@@ -102,11 +102,13 @@ def compare(
 ) -> Comparison:
     """Cross-validate models on the same folds, and rank them by log loss or, with costs, by cost.
 
-    `models` maps names to models, or lists them; they are left alone. By default, settings that
-    suit the data are tried, each with the arguments of `NaiveBayes` in `settings`, such as
-    `ignore` and `costs`. Of those, your own models take `costs` only. `repeats` is by default 3
-    for up to 1,000 rows, and else 1. `progress` wraps the list of names, as `tqdm` does. The rest
-    is as for `cross_validate`. Raise `DataError` for bad data, or if the models' costs differ.
+    `models` is a dict from names to models, or a list of models. They are not changed. Without
+    it, settings that suit the data are tried. `settings` are arguments of `NaiveBayes`, such as
+    `ignore` and `costs`, for all models; with your own `models`, only `costs` is allowed.
+    `repeats` is by default 3 for up to 1,000 rows, and 1 for more. `progress` wraps the list of
+    names, as `tqdm` does. The other arguments are those of `cross_validate`.
+
+    Return a `Comparison`. Raise `DataError` for bad data, or if the models' costs differ.
     """
     if isinstance(data, NaiveBayes):
         raise TypeError("compare takes the data first, and then any models.")
@@ -128,7 +130,7 @@ def compare(
     results, seconds = dict[str, Evaluation](), {}
     for name in progress(list(named)):
         model, start = named[name].unbuilt(), time.perf_counter()
-        model.warns = model.warns and not results  # The data is the same for all.
+        model.warns = model.warns and not results  # Warn about the data only once.
         results[name] = cross_validate(model, data, folds, seed, repeats)
         seconds[name] = time.perf_counter() - start
     figure: Literal["mean_cost", "log_loss"] = "mean_cost" if model.costs else "log_loss"

@@ -17,7 +17,7 @@ def shuffled(count: int, seed: int) -> Indexes:
 
 
 def stratified_folds(classes: Indexes, folds: int, seed: int) -> list[Indexes]:
-    """Return the test rows of each fold. A missing class, -1, counts as one more.
+    """Return the test rows of each fold. A missing class, -1, is treated as another class.
 
     >>> stratified_folds(np.array([0, 0, 1, 1]), 2, seed=1)
     [array([3, 1]), array([2, 0])]
@@ -34,12 +34,12 @@ def stratified_folds(classes: Indexes, folds: int, seed: int) -> list[Indexes]:
 
 
 def _swapped_to_front(members: Indexes) -> tuple[Indexes, Indexes]:
-    """Find, without a loop, the moves that swapping member k with place k, in turn, makes."""
+    """Return the targets and sources of swapping places k and `members[k]`, for each k in turn."""
     count = len(members)
     front = np.arange(count)
     is_member = np.zeros(count, bool)
     is_member[members[members < count]] = True
-    # Whatever stands at place k goes to members[k], and on from there until it leaves the front.
+    # The row at place k moves to members[k]. If that is also in the front, it moves again.
     ends = members.copy()
     while len(moving := np.flatnonzero((ends < count) & (ends != front))):
         ends[moving] = ends[ends[moving]]
@@ -69,8 +69,8 @@ def _draws(seed: int, count: int) -> Indexes:
     """Return the generator's first `count` draws of 31 bits."""
     multiplier, increment = _MULTIPLIER, _INCREMENT
     states = np.array([((int(seed) ^ _MULTIPLIER) * multiplier + increment) & _MASK], np.uint64)
-    while len(states) < count:  # Each pass leaps as many steps ahead as there are states.
-        leapt = (states * np.uint64(multiplier) + np.uint64(increment)) & np.uint64(_MASK)
-        states = np.concatenate([states, leapt[: count - len(states)]])
+    while len(states) < count:  # Each pass doubles the states, by jumping that many steps ahead.
+        ahead = (states * np.uint64(multiplier) + np.uint64(increment)) & np.uint64(_MASK)
+        states = np.concatenate([states, ahead[: count - len(states)]])
         multiplier, increment = multiplier**2 & _MASK, increment * (multiplier + 1) & _MASK
     return (states >> np.uint64(17)).astype(np.int64)

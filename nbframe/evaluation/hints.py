@@ -1,4 +1,4 @@
-"""Advice for an evaluation that shows a model to be of little use."""
+"""Advice for the user when an evaluation shows that a model is poor."""
 
 import shlex
 
@@ -8,17 +8,17 @@ from nbframe.errors import shown
 from nbframe.evaluation.metrics import Evaluation, fixed, percent
 from nbframe.text import value_text
 
-# A class is hardly ever predicted if it has this many rows, and this share as many predictions.
+# A class is "hardly ever predicted" if it has enough rows, and predictions < rows * _RARE_SHARE.
 _FEWEST_ROWS, _RARE_SHARE = 10, 0.2
 
 
 def beats_baseline(evaluation: Evaluation) -> bool:
-    """Tell whether the model costs less, or errs less, than always predicting one class."""
+    """Tell whether the model has a lower cost or error rate than always predicting one class."""
     return evaluation.mean_cost < evaluation.baseline_cost * (1 - 1e-9)
 
 
 def hints(evaluation: Evaluation) -> list[str]:
-    """Return a line if the model is no better than a baseline, and one if it neglects a class."""
+    """Return a hint if a baseline is as good as the model, and one for a rarely predicted class."""
     return [line for line in (_baseline_hint(evaluation), costs_hint(evaluation)) if line]
 
 

@@ -22,7 +22,7 @@ from nbframe.spellings import overrides
 
 # From this many rows per fold, it is faster to learn each fold once and merge the models.
 _FEWEST_ROWS_TO_MERGE = 2000
-# Copying and merging models costs as much for each label as learning this many values again.
+# For each label, copying and merging models takes as long as learning this many values.
 _VALUES_FOR_A_LABEL = 1000
 
 
@@ -30,8 +30,10 @@ def evaluate(model: NaiveBayes, test: Rows) -> Evaluation:
     """Measure a built model on test rows, which it does not learn.
 
     `test` is a table, a stream, a data frame or a list of dicts. A class that the model has never
-    seen counts as a mistake, with a warning. Raise `DataError` for bad data, or if no row has a
-    class that the model knows.
+    seen counts as a mistake, with a warning.
+
+    Return an `Evaluation`. Raise `DataError` for bad data, or if no row has a class that the
+    model knows.
     """
     test = in_memory(test, model)
     name, known = model.class_name, model.classes
@@ -66,24 +68,26 @@ def cross_validate(
     repeats: int = 1,
     class_attribute: str | int = -1,
 ) -> Evaluation:
-    """Measure a model's settings on Weka's stratified folds. The model is left alone.
+    """Measure a model's settings on Weka's stratified folds. The model is not changed.
 
     `data` is a table, a stream, a data frame or a list of dicts, and `class_attribute` the name
     or position of its class. With `repeats`, the seeds are `seed`, `seed + 1` and so on, and the
-    figures are means. Raise `DataError` for bad data, or for more folds than rows.
+    figures are means.
+
+    Return an `Evaluation`. Raise `DataError` for bad data, or for more folds than rows.
 
     >>> data = Instances.from_arrays([[1.0], [1.5], [2.0], [8.0], [8.5], [9.0]], list("aaabbb"))
     >>> cross_validate(NaiveBayes(), data, folds=3).accuracy
     1.0
     """
     if not isinstance(model, NaiveBayes) or not isinstance(seed, int | Integral):
-        raise TypeError("cross_validate takes a model, such as NaiveBayes(), and a whole seed.")
+        raise TypeError("cross_validate takes a model, such as NaiveBayes(), and an integer seed.")
     data = in_memory(data, model, whole=True, class_attribute=class_attribute)
     if not isinstance(folds, int | Integral) or folds < 2:
         raise DataError(f"cross-validation needs 2 or more folds, not {shown(folds)}.")
     if not isinstance(repeats, int | Integral) or repeats < 1:
         raise DataError(f"repeats must be a whole number, 1 or more, not {shown(repeats)}.")
-    # Checked whole and once, so that an error names the first bad row by its own index.
+    # Check before splitting, so that an error gives the bad row's index in the whole table.
     model.check_rows(data)
     target = data.header.attributes[data.header.class_index or 0]
     if folds > len(data):
@@ -140,7 +144,7 @@ def _one_run(
 
 
 def _is_worth_merging(data: Instances, folds: int) -> bool:
-    # A merge costs every cell, while learning sparse rows costs only their stored values.
+    # A merge visits every cell, while learning sparse rows visits only their stored values.
     if data.is_sparse or len(data) < _FEWEST_ROWS_TO_MERGE * folds:
         return False
     labels = sum(len(each.labels) for each in data.header.attributes)
@@ -167,7 +171,7 @@ def built_without_warnings(model: NaiveBayes, data: Instances | Header) -> Naive
 
 
 def _merged_without_each(shards: list[NaiveBayes], rest: NaiveBayes) -> Iterator[NaiveBayes]:
-    """Yield, for each shard, `rest` merged with all the others. Halving saves most merges."""
+    """Yield, for each shard, `rest` merged with all the others. Recursion shares most merges."""
     if len(shards) == 1:
         yield rest
         return
@@ -182,9 +186,10 @@ def _merged_without_each(shards: list[NaiveBayes], rest: NaiveBayes) -> Iterator
 def in_memory(
     data: Rows, model: NaiveBayes, whole: bool = False, class_attribute: str | int = -1
 ) -> Instances:
-    """Take rows in any container. The class is by default their own, the model's, or the last.
+    """Convert rows in any container to `Instances`.
 
-    Unless they are wanted `whole`, a built model gives the kinds, and says which columns to parse.
+    The default class is the rows' own, or else the model's, or else the last column. A built
+    model decides the columns' kinds and which are parsed, unless `whole` asks for all columns.
     """
     if model.is_built and not whole:
         return as_instances(data, header=model.header, ignore=model.options.ignore)
@@ -207,7 +212,7 @@ def _evaluation_of(
     costs: dict[str, Any] | None,
     **details: Any,
 ) -> Evaluation:
-    """Make the evaluation of log probabilities. They lack the classes that the model never saw."""
+    """Evaluate log probabilities, which have no columns for classes that the model never saw."""
     known = logs.shape[1]
     if known < len(classes):
         logs = np.pad(logs, [(0, 0), (0, len(classes) - known)], constant_values=-np.inf)

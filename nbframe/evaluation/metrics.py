@@ -16,9 +16,9 @@ _WIDEST_CONFUSION_MATRIX = 40
 
 
 def losses(probabilities: Floats, actual: Indexes) -> Floats:
-    """Return each row's log loss. That of a row without a class is of no meaning."""
-    of_truth = np.take_along_axis(probabilities, actual[:, None], axis=1)[:, 0]
-    each: Floats = -np.log(np.maximum(of_truth, _SMALLEST_PROBABILITY))
+    """Return each row's log loss. For a row without a class, it is meaningless."""
+    of_true_class = np.take_along_axis(probabilities, actual[:, None], axis=1)[:, 0]
+    each: Floats = -np.log(np.maximum(of_true_class, _SMALLEST_PROBABILITY))
     return each
 
 
@@ -55,7 +55,7 @@ def pr_area(hits: Floats, misses: Floats) -> float:
 def log_odds(logs: Floats) -> Floats:
     """Turn log probabilities, rows by classes, into each class's log odds against the rest."""
     odds: Floats = logs - np.log1p(-np.exp(logs))
-    # For the winner, 1 - p has lost its digits, but the other classes still have theirs.
+    # For the best class, 1 - p may round to 0. The sum of the other classes stays accurate.
     winners = np.arange(len(logs)), logs.argmax(axis=1)
     others = logs.copy()
     others[winners] = -np.inf
@@ -118,15 +118,15 @@ class Evaluation:
 
     @property
     def mean_cost(self) -> float:
-        """The cost for each row. Without `costs`, every mistake costs 1."""
-        spent = self.confusion_matrix * cost_matrix(self.costs, self.classes)
-        return float(ratio(spent.sum(), self.total))
+        """The mean cost per row. Without `costs`, every mistake costs 1."""
+        costs = self.confusion_matrix * cost_matrix(self.costs, self.classes)
+        return float(ratio(costs.sum(), self.total))
 
     @property
     def baseline_cost(self) -> float:
         """The mean cost of always predicting the one class for which that is cheapest."""
-        spent = self.confusion_matrix.sum(axis=1) @ cost_matrix(self.costs, self.classes)
-        return float(ratio(spent.min(initial=np.inf), self.total))
+        costs = self.confusion_matrix.sum(axis=1) @ cost_matrix(self.costs, self.classes)
+        return float(ratio(costs.min(initial=np.inf), self.total))
 
     @property
     def kappa(self) -> float:
@@ -153,7 +153,7 @@ class Evaluation:
 
     @property
     def roc_area(self) -> Floats:
-        """For each class, the chance that one of its rows outranks another's. NaN for a stream."""
+        """For each class against the rest, the area under the ROC curve. NaN for a stream."""
         return self._areas[:, 0]
 
     @property
@@ -174,7 +174,7 @@ class Evaluation:
 
     @cached_property
     def log_odds(self) -> Floats:
-        """Each class against the rest, rows by classes. It orders probabilities that round to 1."""
+        """Each class against the rest, rows by classes. Unlike probabilities, these rarely tie."""
         if self.log_probabilities is not None:
             return log_odds(self.log_probabilities)
         with np.errstate(divide="ignore"):
@@ -209,8 +209,8 @@ class Evaluation:
         return ratio(sums, totals)[totals > 0]
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the figures under their names, as JSON's types, with None for NaN."""
-        return {name: _plain(getattr(self, name)) for name in self._figure_names()}
+        """Return the figures as a dict that `json.dumps` accepts, with None for NaN."""
+        return {name: _for_json(getattr(self, name)) for name in self._figure_names()}
 
     def _figure_names(self) -> list[str]:
         return [
@@ -292,13 +292,13 @@ def percent(share: float) -> str:
 
 
 def fixed(number: float, places: int) -> str:
-    """Write a number to so many places, with ? for NaN."""
+    """Write a number with this many decimals, with ? for NaN."""
     return f"{number:z.{places}f}" if number == number else "?"
 
 
-def _plain(value: Any) -> Any:
+def _for_json(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [_for_json(item) for item in value]
     return None if value != value else value

@@ -9,12 +9,12 @@ from nbframe.evaluation.holdout import in_memory
 def rank_attributes(
     model: NaiveBayes, data: Rows, class_attribute: str | int = -1, learned: bool = True
 ) -> list[tuple[str, float]]:
-    """Return pairs of an attribute's name and its score, best first. The model is left alone.
+    """Return pairs of an attribute's name and its score, best first. The model is not changed.
 
     The score is the share of the class's entropy, from 0 to 1, that the attribute removes on its
-    own, with the model's estimator, on held-out rows. The model need not be built. If it is, and
-    has not `learned` these rows, pass False to judge what it has learned. `data` and
-    `class_attribute` are as for `cross_validate`. Raise `DataError` for bad data.
+    own, with the model's estimator, on held-out rows. The model need not be built. To score a built
+    model on rows that it has not seen, pass `learned=False`. `data` and `class_attribute` are as
+    for `cross_validate`. Raise `DataError` for bad data.
 
     >>> data = Instances.from_arrays([[5, 1.5], [5, 2.5], [5, 8.5], [5, 9.5]] * 3, list("aabb" * 3))
     >>> [(name, round(score, 1)) for name, score in rank_attributes(NaiveBayes(), data)]

@@ -10,7 +10,7 @@ _MOST_CURVE_POINTS = 1000
 
 
 class Baselines:
-    """Predicts the commonest class so far, and the last class. Labels are `delay` rows late."""
+    """Predicts the majority class so far, and the last class. Labels are `delay` rows late."""
 
     def __init__(self, delay: int) -> None:
         self.delay, self._class_weights, self._last, self._rows = delay, np.zeros(0), -1, 0

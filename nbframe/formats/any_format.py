@@ -28,19 +28,20 @@ def stream_data(
     patient: bool = False,
     **options: Any,
 ) -> Stream:
-    """Stream ARFF, CSV, JSON Lines or Parquet, told by content and suffix. `-` is standard input.
+    """Stream ARFF, CSV, JSON Lines or Parquet. The content and suffix decide the format.
 
-    The `options` are those of `stream_csv`, and two more. With `on_bad_cell`, a function, each bad
-    cell is handed to it as a `DataError` and read as missing. With `new_attributes`, the kinds of
-    columns that `header` lacks are guessed; that is the default for JSON Lines alone.
+    `source` is a path, an open file, or `-` for standard input. The `options` are those of
+    `stream_csv`, and two more. `on_bad_cell` is a function that gets each bad cell's `DataError`;
+    the cell is then read as missing. With `new_attributes`, the kinds of columns that `header`
+    lacks are guessed; that is the default only for JSON Lines.
 
-    ARFF declares its own attributes, so of the options it takes only `ignore`, and `header` to
-    name the class, which the file may lack. A `patient` stream reads a pipe as it would a file,
-    and so lets rows wait for later ones.
+    ARFF declares its own attributes, so it uses only `ignore`, and `header` to name the class,
+    which the file may lack. With `patient`, a pipe is read in large blocks like a file, which is
+    faster but delays rows. Raise `DataError` if the start of the file cannot be read.
     """
-    form, opened = _open(source, encoding, patient)
-    options.setdefault("new_attributes", form == "jsonl")
-    stream: Stream = _function(form, "open")(opened, ReadOptions(class_attribute, **options))
+    file_format, opened = _open(source, encoding, patient)
+    options.setdefault("new_attributes", file_format == "jsonl")
+    stream: Stream = _function(file_format, "open")(opened, ReadOptions(class_attribute, **options))
     return stream
 
 
@@ -54,19 +55,20 @@ def load_data(
 ) -> Instances:
     """Read into memory what `stream_data` streams.
 
-    A bad row raises `DataError`, unless `on_bad_row` is given: then that gets the error.
+    A bad row raises `DataError`, unless `on_bad_row` is given: that function then gets the error.
     """
-    form, opened = _open(source, encoding, whole=True)
+    file_format, opened = _open(source, encoding, whole=True)
     given = ReadOptions(class_attribute, **options)
-    data: Instances = _function(form, "read")(opened, given, on_bad_row)
+    data: Instances = _function(file_format, "read")(opened, given, on_bad_row)
     return data
 
 
 def save_data(data: Instances | Stream, target: str | os.PathLike[str]) -> None:
     """Write in the format that the path's suffix names. A text format may be followed by .gz."""
     suffix = _suffix(target)
-    form = _FORMATS.get(suffix)
-    if not form or (form == "parquet" and not os.fspath(target).lower().endswith(suffix)):
+    file_format = _FORMATS.get(suffix)
+    is_compressed = not os.fspath(target).lower().endswith(suffix)
+    if not file_format or (file_format == "parquet" and is_compressed):
         raise DataError(
             f"{target}: the name must end in .parquet, .jsonl, .arff, .csv or .tsv. After any "
             "but .parquet, add .gz to compress."
@@ -76,17 +78,17 @@ def save_data(data: Instances | Stream, target: str | os.PathLike[str]) -> None:
 
         write_delimited(data, target, "\t")
     else:
-        _function(form, "save")(data, target)
+        _function(file_format, "save")(data, target)
 
 
-def _function(form: str, verb: str) -> Any:
+def _function(file_format: str, verb: str) -> Any:
     """Import a function such as `read_csv`. Each format is loaded only when a file needs it."""
-    part = "" if form == "parquet" else ".writer" if verb == "save" else ".reader"
-    return getattr(import_module(f"nbframe.formats.{form}{part}"), f"{verb}_{form}")
+    part = "" if file_format == "parquet" else ".writer" if verb == "save" else ".reader"
+    return getattr(import_module(f"nbframe.formats.{file_format}{part}"), f"{verb}_{file_format}")
 
 
 def _open(source: Any, encoding: str, whole: bool) -> tuple[str, Any]:
-    """Return the format, with a `Source` if it is text, and else the path or file."""
+    """Return the format, with a `Source` if it is text, or else with the path or file."""
     if isinstance(source, str) and source == "-":
         source = getattr(sys.stdin, "buffer", sys.stdin)
     file = source.file if isinstance(source, GrowingFile) else source

@@ -49,7 +49,7 @@ def split_columns(
 
 
 def spans(octets: Array, starts: Indexes, stops: Indexes) -> Any:
-    """Copy out stretches of bytes, which are in order and do not overlap, as a string array."""
+    """Copy ranges of bytes, which are in order and do not overlap, as a string array."""
     offsets = np.stack([starts, stops], axis=1).astype(np.int32)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(octets)]
     with_gaps = pa.Array.from_buffers(pa.string(), offsets.size - 1, buffers)
@@ -57,6 +57,6 @@ def spans(octets: Array, starts: Indexes, stops: Indexes) -> Any:
 
 
 def from_numpy(values: Array, dtype: type) -> Any:
-    """Wrap numbers. Handing pyarrow the numpy array itself would make it import pandas."""
+    """Make an Arrow array of numbers. `pa.array` would import pandas, which is slow."""
     buffer = pa.py_buffer(np.ascontiguousarray(values, dtype))
     return pa.Array.from_buffers(pa.from_numpy_dtype(dtype), len(values), [None, buffer])

@@ -1,4 +1,4 @@
-"""Replace a file completely or not at all, by writing a draft and renaming it."""
+"""Replace a file completely or not at all, by renaming a temporary file, called a draft."""
 
 import errno
 import os

@@ -33,16 +33,16 @@ class BlockReader(ABC, Generic[Parsed]):
     has_bulk_path = True
 
     def whole_rows(self, blocks: Iterable[LineBlock]) -> Iterable[LineBlock]:
-        """Move the blocks' borders out of any rows that span lines."""
+        """Regroup the blocks so that no row that spans several lines is split between two."""
         return blocks
 
     @abstractmethod
     def parse(self, block: LineBlock) -> Parsed | None:
-        """Take the bulk path, in any thread. None or `ValueError` leaves it to the row path."""
+        """The bulk path, which may run in any thread. None or `ValueError` selects the row path."""
 
     @abstractmethod
     def read_rows(self, block: LineBlock) -> Iterator[Parsed]:
-        """Read any form of row. This path alone reports bad lines."""
+        """The row path. It reads any form of row, and is the only one that reports bad lines."""
 
 
 def refuse_model_file(source: Source) -> None:
@@ -78,7 +78,7 @@ def first_lines(source: Source, has_begun: Callable[[LineBlock], bool], wait: fl
 
 
 def read_blocks(source: Source, reader: BlockReader[Parsed]) -> Iterator[Parsed]:
-    """Yield what the reader makes of each block, in order."""
+    """Parse each block with the reader, and yield the results in order."""
 
     def is_large(block: LineBlock) -> bool:
         is_worthwhile = reader.has_bulk_path and source.bytes_read >= SMALL_FILE_BYTES
@@ -94,7 +94,7 @@ def read_blocks(source: Source, reader: BlockReader[Parsed]) -> Iterator[Parsed]
         if parsed is not None:
             yield parsed
         elif pieces and is_large(block):
-            # One odd row should not slow down thousands of plain ones.
+            # One irregular row should not slow down thousands of regular ones.
             for piece in reader.whole_rows(_cut(block, pieces)):
                 yield from read(piece, parse(piece), 0)
         else:

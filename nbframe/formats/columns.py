@@ -35,7 +35,7 @@ def file_reader(
     options: ReadOptions,
     **form: Any,
 ) -> TableReader:
-    """Decide the kinds of a file's columns. `form` gives the further fields of its `Container`."""
+    """Decide the kinds of a file's columns. `form` gives the other fields of its `Container`."""
     relation = os.path.basename(source).strip("<>").partition(".")[0]
     with naming_errors(source):
         return TableReader(names, sample, options, Container(relation, source, **form))
@@ -54,7 +54,7 @@ def stream_table(
 
 
 def load_table(reader: TableReader, rows: RawRows, on_bad_row: OnBadRow) -> Instances:
-    """Convert all of a file's rows at once, so that all of them have a say in the kinds."""
+    """Convert all of a file's rows at once, so that all rows are used to decide the kinds."""
     tables = []
     for part in _converted(reader, [rows], whole=True):
         if isinstance(part, Instances):

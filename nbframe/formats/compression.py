@@ -29,7 +29,7 @@ _COMPRESSED_BYTES = 1 << 17
 
 
 class _WithStartRestored(io.RawIOBase):
-    """A file whose start has been read, and is returned again. Closing this leaves it open."""
+    """Returns the bytes already read from a file, then the rest. It never closes the file."""
 
     def __init__(self, start: Any, file: Any) -> None:
         self._start, self._file = start, file

@@ -1,4 +1,4 @@
-"""What the readers refuse, so that a damaged file cannot exhaust the memory."""
+"""The readers' limits, so that a damaged file cannot exhaust the memory."""
 
 LINE_BYTES = 16 << 20
 # Once a line is split, each of its parts takes many times its length.
@@ -17,6 +17,6 @@ _SEPARATORS = bytes(range(33)) + b",;|{}'\""
 
 
 def is_too_long(line: bytes) -> bool:
-    """Tell whether a line is past a limit. None that is shorter than `LINE_SEPARATORS` is."""
+    """Tell whether a line is past a limit. A line shorter than `LINE_SEPARATORS` never is."""
     separators = len(line) - len(line.translate(None, _SEPARATORS))
     return len(line) > LINE_BYTES or separators > LINE_SEPARATORS

@@ -62,7 +62,7 @@ def stream_parquet(
 def read_parquet(
     source: PathOrFile, options: ReadOptions, on_bad_row: OnBadRow = None
 ) -> Instances:
-    """Read a source whole."""
+    """Read all rows into memory."""
     name = name_of(source)
     with _reading(name), _open(source) as file:
         # Parquet stores most text as dictionaries, and taking those is quicker than making them.
@@ -94,9 +94,9 @@ def open_parquet(source: PathOrFile, options: ReadOptions) -> Stream:
 
 
 def save_parquet(data: Instances | Stream, target: str | os.PathLike[str]) -> None:
-    """Write to a path, which is replaced whole. Nominal attributes are written as categories.
+    """Write a table or a stream to a path, atomically. Nominal attributes become categories.
 
-    Raises `DataError` for weighted rows and bags.
+    Raises `DataError` for weighted rows and relational attributes.
     """
     schema = _arrow_table(Instances.concatenate(data.header, [])).schema
     with replacing(target) as file, parquet.ParquetWriter(file, schema) as writer:
@@ -108,7 +108,7 @@ def save_parquet(data: Instances | Stream, target: str | os.PathLike[str]) -> No
 def _open(source: Any) -> Iterator[Any]:
     with ExitStack() as stack:
         if isinstance(source, str | os.PathLike):
-            # Given the name itself, pyarrow would take some names for addresses to fetch.
+            # Given the name itself, pyarrow would treat some names as URLs to fetch.
             opener = pa.OSFile if os.path.isfile(source) else io.FileIO
             source = stack.enter_context(opener(os.fspath(source)))
         if not hasattr(source, "read") or isinstance(source, io.TextIOBase):
@@ -140,7 +140,7 @@ def _raw_rows(table: Any, first: int, texts: Sequence[str] = ()) -> RawRows:
 
 
 def _text_cells(encoded: Any) -> Cells:
-    """Take a dictionary as it is, if it has just the values that occur, in that order."""
+    """Convert a dictionary array. Re-encode it unless its values are in order of first use."""
     highest = np.maximum.accumulate(to_numpy(encoded.indices.drop_null(), np.int32))
     steps = np.count_nonzero(highest[1:] != highest[:-1]) + bool(len(highest))
     if steps != len(encoded.dictionary):

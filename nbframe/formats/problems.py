@@ -14,7 +14,7 @@ OnBadRow: TypeAlias = Callable[[DataError], object] | None
 
 @contextmanager
 def naming_errors(source: str) -> Iterator[None]:
-    """Put a file's name before an error from code that knows no files, and keep its type."""
+    """Put a file's name before the message of any `DataError`, and keep the error's type."""
     try:
         yield
     except DataError as error:
@@ -23,7 +23,7 @@ def naming_errors(source: str) -> Iterator[None]:
 
 @contextmanager
 def reading_errors(name: str) -> Iterator[None]:
-    """Turn a failure to open, read or unpack a file into a `DataError`."""
+    """Turn a failure to open, read or decompress a file into a `DataError`."""
     try:
         yield
     except FileNotFoundError:

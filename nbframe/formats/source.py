@@ -218,7 +218,7 @@ class Source:
         return self._last_lines(b"".join(pieces)) if length else b""
 
     def _last_lines(self, rest: bytes) -> bytes:
-        """Deal with what follows the last LF in the file."""
+        """Handle what follows the last LF in the file."""
         if self.growing is None:
             return rest + b"\n" if rest else b""
         whole = rest[: rest.rfind(b"\r") + 1]

@@ -139,13 +139,13 @@ def _draw_words(axes: Axes, cells: list[Estimator], classes: list[str], texts: A
     counts = Counter(w for text in texts[:: len(texts) // _MOST_TEXTS + 1] for w in tokenize(text))
     words = np.array([word for word, _ in counts.most_common(_COMMON_WORDS)], object)
     logs = np.array([cell.log_probabilities(words) for cell in cells])
-    leads = np.nan_to_num(logs - np.sort(logs, axis=0)[-2:][0], posinf=0).clip(0)
-    colours, _ = class_colours(leads.sum(axis=1))
+    margins = np.nan_to_num(logs - np.sort(logs, axis=0)[-2:][0], posinf=0).clip(0)
+    colours, _ = class_colours(margins.sum(axis=1))
     names, entries = list[str](), []
     for index, colour in colours.items():
-        kept = np.argsort(-leads[index], kind="stable")[: _MOST_LABELS // len(colours)]
-        if len(kept := kept[leads[index, kept] > 0]):
-            bars = axes.barh(len(names) + np.arange(len(kept)), leads[index, kept], color=colour)
+        kept = np.argsort(-margins[index], kind="stable")[: _MOST_LABELS // len(colours)]
+        if len(kept := kept[margins[index, kept] > 0]):
+            bars = axes.barh(len(names) + np.arange(len(kept)), margins[index, kept], color=colour)
             entries.append((bars, classes[index]))
             names += map(shortened, words[kept])
     set_y_labels(axes, names)
@@ -156,7 +156,7 @@ def _draw_words(axes: Axes, cells: list[Estimator], classes: list[str], texts: A
 def _bin_densities(
     cells: list[Estimator], low: float, high: float
 ) -> tuple[Floats, Floats, Floats]:
-    """Spread each bin's probability over its width. A bin without an end stops at the range's."""
+    """Divide each bin's probability by its width. Open-ended bins end at `low` and `high`."""
     step = (high - low) / _POINTS_OVER_BINS
     points = low + step * (np.arange(_POINTS_OVER_BINS) + 0.5)
     fitted, contrast = _probabilities_and_contrast(cells, points)

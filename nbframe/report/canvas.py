@@ -92,7 +92,7 @@ def _fonts() -> list[tuple[str, set[int]]]:
     }
     fonts = []
     for name in sorted(regular, key=lambda name: (name != "DejaVu Sans", name)):
-        with suppress(OSError, RuntimeError):  # Matplotlib's list may name fonts that have gone.
+        with suppress(OSError, RuntimeError):  # Matplotlib's list may name deleted fonts.
             fonts.append((name, set(FT2Font(regular[name]).get_charmap())))
     return fonts
 

@@ -1,4 +1,4 @@
-"""Extra analysis for the report page: the worst mistakes."""
+"""Find and explain the most confident mistakes, for the report page."""
 
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ def is_cross_validation(evaluation: Evaluation) -> bool:
 def confident_mistakes(
     evaluation: Evaluation, model: NaiveBayes, data: Instances, most: int
 ) -> list[Mistake]:
-    """Explain the surest wrong predictions, taking from each pair of classes in turn."""
+    """Explain the most confident mistakes, taken in turn from each pair of classes."""
     probabilities, actual, weights = evaluated_rows(evaluation)
     predicted, fold = evaluation.predicted, np.asarray(evaluation.fold)
     wrong = np.flatnonzero((weights > 0) & (predicted != actual))

@@ -38,7 +38,7 @@ _MOST_CLASS_ROWS = 200
 _ATTRIBUTES_SHOWN_AT_FIRST, _MOST_ATTRIBUTES, _PLOTTED_ATTRIBUTES = 12, 1000, 6
 _MISTAKES, _TERMS_OF_A_MISTAKE = 6, 6
 _CLASSES_IN_A_THIRD_OF_THE_PAGE, _CLASSES_IN_HALF_THE_PAGE = 5, 16
-_LETTERS_IN_A_NARROW_TABLE = 5
+_LONGEST_LABEL_IN_A_NARROW_TABLE = 5
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
@@ -131,7 +131,7 @@ def _summary_section(
     ]
     if evaluation.runs:
         meanings[0] += f", ± {evaluation.accuracy_std:.2%} by fold"
-    if evaluation.costs:  # Then it is the cost that counts, and not the accuracy.
+    if evaluation.costs:  # With costs, the mean cost matters more than the accuracy.
         figures.insert(0, ["Mean cost", fixed(evaluation.mean_cost, 4), ""])
         meanings.insert(0, f"always one class: {fixed(evaluation.baseline_cost, 4)}")
         meanings[2] = "its share of the rows"
@@ -168,7 +168,7 @@ def _predictions_section(evaluation: Evaluation) -> Iterator[str]:
     if few:
         yield _cards([confusion, *curves], "cards three") + _cards([by_class], "wide")
     else:
-        narrow = max(map(len, evaluation.classes)) <= _LETTERS_IN_A_NARROW_TABLE
+        narrow = max(map(len, evaluation.classes)) <= _LONGEST_LABEL_IN_A_NARROW_TABLE
         narrow &= len(rows) <= _CLASSES_IN_HALF_THE_PAGE
         yield _cards([confusion, by_class], "cards" if narrow else "wide") + _cards(curves)
 
@@ -221,7 +221,7 @@ def _top_words_card(model: NaiveBayes, name: str) -> str:
     )
     if (rest := len(by_class) - _MOST_CLASS_ROWS) > 0:
         rows += f'<tr><td colspan="2">and {rest:,} more classes'
-    title = f"<h3>The words in <b>{_escaped(name, 40)}</b> that speak most for each class</h3>"
+    title = f"<h3>The words in <b>{_escaped(name, 40)}</b> that most favour each class</h3>"
     return f'{title}<div class="words"><table>{rows}</table></div>'
 
 
@@ -231,18 +231,18 @@ def _mistakes_section(evaluation: Evaluation, model: NaiveBayes, data: Instances
     if not mistakes:
         yield '<p class="note">There were none.</p>'
         return
-    whose = " Each comes from the model of its own fold." * is_cross_validation(evaluation)
+    fold_note = " Each comes from the model of its own fold." * is_cross_validation(evaluation)
     yield (
         '<p class="note">The worst for each pair of true and predicted class come first. The terms '
-        f"add up to the log odds of the prediction against the runner-up.{whose}</p>"
+        f"add up to the log odds of the prediction against the runner-up.{fold_note}</p>"
     )
     yield _cards(_mistake_card(mistake, data) for mistake in mistakes)
 
 
 def _mistake_card(mistake: Mistake, data: Instances) -> str:
     row, actual, explanation = mistake
-    letters = 200 if len(explanation.evidence) <= 2 else 40
-    terms = explanation_terms(explanation, _TERMS_OF_A_MISTAKE, letters)
+    characters = 200 if len(explanation.evidence) <= 2 else 40
+    terms = explanation_terms(explanation, _TERMS_OF_A_MISTAKE, characters)
     lines = "".join(
         ('<tr class="word">' if is_word else "<tr>")
         + f"<td>{escape(label)}<td>{log_odds_text(odds)}<td>"

@@ -127,14 +127,14 @@ def plot_calibration(evaluation: Evaluation, label: Any = None) -> Plot:
     probabilities, actual, weights = evaluated_rows(evaluation)
     confidence = probabilities.max(axis=1)
     right = (probabilities.argmax(axis=1) == actual) & (confidence > 0)
-    title, event, whose = "Calibration", "right", "the predicted class"
+    title, event, subject = "Calibration", "right", "the predicted class"
     if label is not None:
         index = class_index(evaluation, label)
         confidence, right = probabilities[:, index], actual == index
-        whose = shortened(evaluation.classes[index], 14)
-        title, event = f"Calibration of {whose}", "observed"
+        subject = shortened(evaluation.classes[index], 14)
+        title, event = f"Calibration of {subject}", "observed"
     bins = np.minimum(confidence * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(np.intp)
-    rows, claimed, found = (
+    rows, expected, observed_rows = (
         np.bincount(bins, weights * each, _CALIBRATION_BINS) for each in (1, confidence, right)
     )
     used = np.flatnonzero(rows)
@@ -142,7 +142,7 @@ def plot_calibration(evaluation: Evaluation, label: Any = None) -> Plot:
     width = 1 / _CALIBRATION_BINS
     bars = axes.bar((used + 0.5) * width, rows[used] / rows.sum(), 0.92 * width, color="#e4e8ed")
     (ideal,) = axes.plot([0, 1], [0, 1], color=MUTED, lw=0.8, ls=":")
-    x, y = claimed[used] / rows[used], found[used] / rows[used]
+    x, y = expected[used] / rows[used], observed_rows[used] / rows[used]
     # A bin of a few rows is mostly noise, so it is left out of the line.
     has_enough_rows = (
         np.bincount(bins[weights > 0], minlength=_CALIBRATION_BINS)[used] >= _FEWEST_ROWS_PER_BIN
@@ -152,11 +152,11 @@ def plot_calibration(evaluation: Evaluation, label: Any = None) -> Plot:
         x[has_enough_rows], y[has_enough_rows], "o-", color=COLOURS[0], lw=1.7, ms=5
     )
     add_legend(axes, [(line, event), (ideal, "ideal"), (bars, "share of rows")], "upper left")
-    axes.set_xlabel(f"Probability of {whose}", **literal_text_style(whose))
+    axes.set_xlabel(f"Probability of {subject}", **literal_text_style(subject))
     axes.set(xlim=(0, 1.02), ylim=(-0.02, 1.02))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
-    gap = float(ratio(np.abs(claimed - found).sum(), rows.sum()))
+    gap = float(ratio(np.abs(expected - observed_rows).sum(), rows.sum()))
     set_title(axes, f"{title}: {100 * gap:.1f} points off")
     return figure
 
@@ -205,10 +205,10 @@ def plot_learning_curve(evaluation: OnlineEvaluation | Mapping[str, OnlineEvalua
 def plot_explanation(explanation: Explanation) -> Plot:
     """Draw the evidence for the prediction against the runner-up. The bars add up to the odds.
 
-    `explanation` comes from `model.explain(row)`. Under a text, thin bars show its leading words.
+    `explanation` comes from `model.explain(row)`. Under a text, thin bars show its strongest words.
     Return a matplotlib figure.
     """
-    terms = explanation_terms(explanation, most=12, letters=24)
+    terms = explanation_terms(explanation, most=12, longest=24)
     names, odds, are_words = zip(*terms, strict=True)
     figure, axes = new_plot(6.5, 1.1 + 0.27 * len(names))
     lengths = bar_lengths(terms)
@@ -226,7 +226,7 @@ def plot_explanation(explanation: Explanation) -> Plot:
 
 
 def probability_text(explanation: Explanation) -> str:
-    """Write the probability of the class that is explained. With costs, it may not be the top."""
+    """Write the probability of the explained class. With costs, it need not be the highest."""
     probability = explanation.probabilities[explanation.classes.index(explanation.prediction)]
     return "over 99.99%" if probability > 0.9999 else f"{probability:.2%}"
 
@@ -239,18 +239,18 @@ class Term(NamedTuple):
     is_word: bool = False
 
 
-def explanation_terms(explanation: Explanation, most: int, letters: int) -> list[Term]:
+def explanation_terms(explanation: Explanation, most: int, longest: int) -> list[Term]:
     """List the log odds of the `most` strongest attributes, of all the others, and of the prior.
 
-    Each attribute is labelled with its name and value, both cut to `letters` characters. A text
-    is followed by its leading words.
+    Each attribute is labelled with its name and value, both cut to `longest` characters. A text
+    is followed by its strongest words.
     """
     ranked, terms = explanation.ranked(), list[Term]()
     count = len(ranked) if len(ranked) <= most + 1 else most
     for name, odds in ranked[:count]:
         value = explanation.values.get(name)
         text = value if isinstance(value, str) else value_text(value)
-        terms.append(Term(f"{shortened(name, letters)} = {shortened(text, letters)}", odds))
+        terms.append(Term(f"{shortened(name, longest)} = {shortened(text, longest)}", odds))
         words = explanation.ranked_words(name)[:WORDS_SHOWN] if name in explanation.words else []
         terms += [Term(f"“{shortened(str(word))}”", each, True) for word, each in words]
     if rest := ranked[count:]:

@@ -32,7 +32,7 @@ def _with_margin(low: float, high: float) -> tuple[float, float]:
 
 
 def curve_points(support: Support, low: float, high: float) -> Floats:
-    """Return evenly spaced values of a support."""
+    """Return evenly spaced values from `low` to `high` that are inside the support."""
     return _in_support(support, np.linspace(low, high, _POINTS))
 
 

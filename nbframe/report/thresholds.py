@@ -49,7 +49,7 @@ def plot_precision_recall(evaluation: Evaluation, label: Any = None) -> Plot:
 
 
 def plot_cost(evaluation: Evaluation) -> Plot:
-    """Draw the mean cost if the rarer of two classes is predicted from each probability upwards.
+    """Draw the mean cost against the probability threshold for the rarer of two classes.
 
     Without costs, that is the error rate. Return a matplotlib figure. Raise `DataError` unless
     there are two classes, or if `evaluation` is of a stream.

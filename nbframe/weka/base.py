@@ -25,8 +25,8 @@ class WekaEstimator(Estimator):
 class RoundingEstimator(WekaEstimator):
     """Rounds every value to a multiple of `precision`.
 
-    Unless that is given, it is the mean gap between the training column's distinct values in a
-    batch build, and otherwise 0.01.
+    By default, a batch build sets the precision to the mean gap between the training column's
+    distinct values. Without a batch build, the default is 0.01.
     """
 
     # The density does not integrate to 1: it is constant over each step, and loses its upper tail.

@@ -31,8 +31,12 @@ def aligned_text(number: float, width: int, places: int) -> str:
     """Round like `rounded_text`, and pad to `width` so that the decimal points line up."""
     text = rounded_text(number, places)
     whole, point, fraction = text.partition(".")
-    room = width - places - (places > 0)
-    return text if len(whole) > room else (whole.rjust(room) + point + fraction).ljust(width)
+    whole_width = width - places - (places > 0)
+    return (
+        text
+        if len(whole) > whole_width
+        else (whole.rjust(whole_width) + point + fraction).ljust(width)
+    )
 
 
 def fixed_text(number: float, places: int) -> str:

@@ -1,4 +1,4 @@
-"""Weka's counts of labels, and of numbers cut into bins."""
+"""Weka's estimators for labels, and for numbers that are split into bins."""
 
 from typing import Any, Self
 
@@ -16,8 +16,8 @@ from nbframe.weka.base import WekaEstimator, sum_in_order
 class DiscreteEstimator(WekaEstimator):
     """Labels, by their index: P(label) = count / total. With `laplace`, counts start at 1.
 
-    In a model the attribute says how many labels there are. On its own it has `labels` of them,
-    and more once a higher index is added.
+    In a model, the attribute gives the number of labels. Outside a model, it starts with `labels`
+    labels, and grows when a higher index is added.
 
     >>> sky = DiscreteEstimator(3, laplace=True)
     >>> sky.add_value(0, weight=2.0)

@@ -65,10 +65,13 @@ def _by_class(figures: Figures, classes: Sequence[str]) -> Iterator[str]:
 def _confusion(matrix: Floats, classes: Sequence[str]) -> Iterator[str]:
     # Weka shows decimals only if some count has a fraction that rounds down.
     places = 2 if (matrix - np.rint(matrix) >= 0.01).any() else 0
-    room = places and places + 1
-    digits = math.log(matrix.max()) / math.log(10) + room if matrix.any() else 0
+    fraction_width = places and places + 1
+    digits = math.log(matrix.max()) / math.log(10) + fraction_width if matrix.any() else 0
     width = 1 + max(int(digits), int(math.log(len(classes)) / math.log(26)))
-    heads = (_class_letters(index, width - room) + " " * room for index in range(len(classes)))
+    heads = (
+        _class_letters(index, width - fraction_width) + " " * fraction_width
+        for index in range(len(classes))
+    )
     yield f" {' '.join(heads)}   <-- classified as"
     for index, (label, row) in enumerate(zip(classes, matrix.tolist(), strict=True)):
         counts = " ".join(aligned_text(count, width, places) for count in row)

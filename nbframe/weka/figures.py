@@ -59,7 +59,7 @@ class Figures:
 
     @property
     def kappa(self) -> float:
-        """Cohen's kappa, which is 1 where chance explains all agreement."""
+        """Cohen's kappa. As in Weka, it is 1 if the agreement expected by chance is 1."""
         chance = ratio(self.matrix.sum(axis=0) @ self.matrix.sum(axis=1), self.total**2)
         return float((self.correct / self.total - chance) / (1 - chance)) if chance < 1 else 1.0
 

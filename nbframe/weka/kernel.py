@@ -14,9 +14,9 @@ from nbframe.weka.kernel_sums import OrderedKernels
 class KernelEstimator(RoundingEstimator):
     """One normal kernel for each distinct rounded value, in `centres`, with its `weights`.
 
-    The deviation is the values' range over the root of their weight, and at least a sixth of the
-    precision. P(x) is the kernels' mean mass within half a step of the rounded x, divided by the
-    step; far kernels are left out once they could add no more than 1%.
+    The deviation is (largest value - smallest value) / sqrt(total weight), and at least
+    `precision / 6`. P(x) is the kernels' mean mass within half a step of the rounded x, divided by
+    the step. Distant kernels are left out once they could add no more than 1%.
 
     >>> heat = KernelEstimator(precision=1.0)
     >>> heat.add_values([18.2, 17.9, 21.7], [1.0, 1.0, 2.0])

@@ -86,7 +86,7 @@ class OrderedKernels(NamedTuple):
         steps = _REACH[1] * self.deviation / self.precision
         if len(self.centres) <= _MOST_KERNELS_WITHOUT_TABLE or steps > 1e6:
             return None
-        if np.abs(self.centres).max() > 1e5 * self.deviation:  # Weka's own rounding would show.
+        if np.abs(self.centres).max() > 1e5 * self.deviation:  # Weka's rounding errors matter.
             return None
         distances = direction * np.arange(int(steps) + 2) * self.precision
         return normal_mass(distances, self.precision, self.deviation)
@@ -94,8 +94,8 @@ class OrderedKernels(NamedTuple):
     def _add_runs(self, progress: _Progress, direction: int, masses: Floats) -> None:
         """Add whole runs of kernels from tabulated masses, while the stopping rule cannot hold.
 
-        Masses and the weight left only fall, and the sum only rises. So if the rule does not stop
-        at a run's last kernel, it stops at none before it.
+        From one kernel to the next, the mass and the remaining weight decrease, and the sum
+        increases. So if the rule does not stop at a run's last kernel, it cannot stop earlier.
         """
         queries, places, sums, visited = progress
         steps, origins = (

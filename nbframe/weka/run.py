@@ -51,7 +51,7 @@ class WekaRun:
             "give a training file with -t, or a model with -l": not (self.train or self.load),
             "-l needs a test file, -T": self.load and not self.test,
             "-l takes -K and -D from the model": self.load and (self.kernel or self.discretize),
-            "-l with -t goes on training, which needs --updateable": (
+            "-l with -t continues training, which needs --updateable": (
                 self.load and self.train and not self.updateable
             ),
             "-D cannot be used with --updateable": self.discretize and self.updateable,

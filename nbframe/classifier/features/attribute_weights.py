@@ -20,7 +20,7 @@ Build: TypeAlias = Callable[[Options, Instances], ModelState]
 _FOLDS = 5
 _PENALTY = 3.0
 _TEMPERATURE_PENALTY = 0.5
-_FORGOTTEN = 1e-3
+_FORGOTTEN = 1e-3  # With a half-life, rows whose weight has decayed below this factor are left out.
 _MOST_ROWS = 20_000
 _MOST_TERMS = 10_000_000
 _FEWEST_DENSE_ROWS, _FEWEST_SPARSE_ROWS = 200, 2000
@@ -47,10 +47,10 @@ def learn_weights(state: ModelState, build: Build, data: Instances) -> dict[str,
 
 
 def sample_size(state: ModelState, data: Instances) -> tuple[list[str], int]:
-    """Choose the attributes to look at one by one, and on how many rows, in bounded memory.
+    """Choose the attributes that get a weight of their own, and how many rows to sample.
 
-    To fit in memory, sample fewer rows, then fewer attributes. Sparse data loses first those
-    attributes that are most often 0.
+    To fit in memory, sample fewer rows, then fewer attributes. In sparse data, the attributes
+    that are most often 0 are dropped first.
     """
     names, budget = list(state.matrix.places), _MOST_TERMS // max(len(state.matrix.classes), 1)
     fewest = _FEWEST_SPARSE_ROWS if data.is_sparse else _FEWEST_DENSE_ROWS
@@ -123,13 +123,13 @@ def floored_terms(state: ModelState, data: Instances, names: list[str]) -> Float
 
 
 def _fit(held_out: HeldOut) -> Floats:
-    """Fit one temperature, then weights that the penalty holds near it."""
+    """Fit one shared weight, the temperature, and then separate weights that stay near it."""
     from scipy.optimize import minimize, minimize_scalar
 
     terms, log_priors, classes, row_weights = held_out
     truth = classes, np.arange(len(classes))
     distinct, originals, copies = _without_copies(terms.reshape(len(terms), -1))
-    unit = max(float(row_weights.mean()), 1.0)  # Keeps the loss of a size that suits the optimiser.
+    unit = max(float(row_weights.mean()), 1.0)  # Scales the loss to a size that suits L-BFGS.
 
     def loss_of(evidence: Floats) -> tuple[float, Floats]:
         scores = evidence.reshape(log_priors.shape) + log_priors
@@ -141,7 +141,7 @@ def _fit(held_out: HeldOut) -> Floats:
         return float(row_weights @ (np.log(totals) - scores[truth])), shares.ravel()
 
     def loss_at_temperature(temperature: float) -> float:
-        # This slight penalty matters only if the rows cannot decide, and keeps plain Naive Bayes.
+        # If the data does not decide the temperature, this small penalty keeps it at 1.
         return loss_of(temperature * plain)[0] + _TEMPERATURE_PENALTY * (temperature - 1) ** 2
 
     def full_loss(weights: Floats) -> tuple[float, Floats]:

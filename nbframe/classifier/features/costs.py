@@ -16,7 +16,7 @@ Costs: TypeAlias = Mapping[Any, float | Mapping[Any, float]]
 
 
 def checked_costs(costs: Any) -> dict[str, Any] | None:
-    """Return a copy of the costs with labels as text, or raise `DataError`."""
+    """Return a copy of the costs with labels as text. Raise `DataError` for an invalid cost."""
     if costs is None:
         return None
     if not hasattr(costs, "items"):

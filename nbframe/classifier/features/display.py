@@ -42,7 +42,7 @@ def fit_to_screen(model: Any, width: int, height: int) -> str:
 
 
 def html(state: ModelState, most: int | None) -> str:
-    """Return the same as an HTML table."""
+    """Return the content of `text` as an HTML table."""
     with state.lock:
         heading, *rows = _matrix_rows(state, most)
         return html_table([[title(state), *heading[1:]], *rows])
@@ -98,7 +98,7 @@ def _word_rows(by_class: dict[str, list[str]]) -> list[list[str]]:
 
 
 def _most_informative_first(figures: dict[Any, Any]) -> list[Any]:
-    """Order labels by their part of the mutual information, if the figures are their counts."""
+    """If the figures are counts by label, sort the labels by their mutual information."""
     keys = list(figures)
     if not all(isinstance(key, int) for key in keys):
         return keys

@@ -1,4 +1,4 @@
-"""Adding one model's rows to another, and taking rows back."""
+"""Merge one model into another, and unlearn rows."""
 
 import copy
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -27,14 +27,14 @@ def merge(model: Any, other: Any) -> None:
         kinds = [f"{type(each).__module__}.{type(each).__name__}" for each in (model, other)]
         raise DataError(f"the models cannot merge: they are a {' and a '.join(kinds)}.")
     ours, theirs = model._state, other._state
-    # A fixed order, so that two threads that merge opposite ways cannot block each other.
+    # Lock in a fixed order, so that a.merge(b) and b.merge(a) in two threads cannot deadlock.
     first, second = sorted([ours, theirs], key=id)
     with first.lock, second.lock:
         _add(ours, copy.deepcopy(theirs) if ours is theirs else theirs)
 
 
 def unlearn(model: Any, data: Any, weight: float) -> None:
-    """Implement `NaiveBayes.unlearn`: a blank copy learns the rows, and is merged negated."""
+    """Implement `NaiveBayes.unlearn`: an empty copy learns the rows, and is subtracted."""
     with (state := model._state).lock:
         require_mergeable(state, "unlearning", "merge", "scale")
     removed = model.blank()
@@ -115,8 +115,8 @@ def _add_cells(
     def indexes_of(name: str) -> Indexes:
         return np.array(label_indexes.get(name, range(len(theirs.schema.labels[name]))), np.intp)
 
-    only, classes = np.zeros(1, np.intp), indexes_of(ours.schema.class_name)
-    class_pairing = Pairing(only, only, only, only, {0: classes})
+    zero, classes = np.zeros(1, np.intp), indexes_of(ours.schema.class_name)
+    class_pairing = Pairing(zero, zero, zero, zero, {0: classes})
     work: list[tuple[Table, Table, Pairing]]
     work = [(ours.matrix.class_table, theirs.matrix.class_table, class_pairing)]
     for source in theirs.matrix.tables:

@@ -1,4 +1,4 @@
-"""Ranking attributes by how much each one alone tells about the class."""
+"""Rank attributes by how much information each one alone gives about the class."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from nbframe.classifier.state import ModelState
 from nbframe.data import Instances
 from nbframe.data.label_index import actual_classes
 
-# An attribute that is overconfident on its own, as text is, still gets credit for what it knows.
+# Each attribute is scored at its best temperature, so an overconfident one is not ranked too low.
 _TEMPERATURES = (1.0, 0.5, 0.2)
 
 

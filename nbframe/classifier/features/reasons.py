@@ -12,7 +12,7 @@ from nbframe.classifier.matrix import Matrix
 from nbframe.classifier.scoring import classes_with_rows
 from nbframe.data import Instances
 
-#: A text's leading terms and their log odds, largest first.
+#: A text's strongest terms and their log odds, largest first.
 Words: TypeAlias = list[tuple[str, float]]
 
 WORDS_SHOWN = 5
@@ -68,7 +68,7 @@ def _scores(model: Any, data: Instances, probabilities: Floats) -> Floats:
 
 
 def reasons_row_by_row(model: Any, data: Instances) -> Reasons:
-    """Do the same as `reasons_for`, by asking a subclass that predicts in its own way."""
+    """Do the same as `reasons_for`, with `explain`, for a subclass that overrides prediction."""
     names, classes = model.distributions.keys(), model.classes
     explained = [model.explain({name: row[name] for name in names}) for row in data]
     by_name = [dict(each.ranked()) for each in explained]
@@ -86,7 +86,7 @@ def reasons_row_by_row(model: Any, data: Instances) -> Reasons:
 
 @ignore_float_errors
 def _log_odds(logs: Floats, pairs: Indexes) -> Floats:
-    """Subtract each row's rival's logs from its chosen class's. Rows are the last axis."""
+    """Subtract the runner-up's logs from the chosen class's. Rows are the last axis."""
     first, second = logs[pairs, ..., np.arange(pairs.shape[1])]
     return np.where(first == second, 0.0, first - second).T
 
@@ -94,7 +94,7 @@ def _log_odds(logs: Floats, pairs: Indexes) -> Floats:
 def _words(
     matrix: Matrix, name: str, texts: Array, evidence: Floats, pairs: Indexes
 ) -> list[Words]:
-    """List the leading terms of each text. `evidence` is the attribute's, classes by rows."""
+    """List the strongest terms of each text. `evidence` is the attribute's, classes by rows."""
     index, attribute = matrix.places[name]
     table: Any = table_of_terms(matrix.tables[index])
     seen = table.parameters(attribute)[0]

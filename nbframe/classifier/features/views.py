@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 class Named(Sequence[T]):
-    """A sequence that takes a name as well as a position, and fetches its items live."""
+    """A sequence that is indexed by name or by position. Each access reads the current model."""
 
     def __init__(self, names: Callable[[], Any], fetch: Callable[[str], T]) -> None:
         self._names, self._fetch = names, fetch

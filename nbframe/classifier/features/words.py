@@ -1,4 +1,4 @@
-"""The terms of a text attribute that speak for a class: in the whole model, or in one row."""
+"""The terms of a text attribute that favour a class: in the whole model, or in given texts."""
 
 import heapq
 from typing import Any, NamedTuple
@@ -39,7 +39,7 @@ def table_of_terms(table: Table) -> ArrayTable | None:
 
 @ignore_float_errors
 def top_words(state: ModelState, name: str, count: int) -> dict[str, list[str]]:
-    """Implement `NaiveBayes.top_words`: rank terms by their lead over the next best class."""
+    """Implement `NaiveBayes.top_words`: rank terms by their margin over the next best class."""
     if not isinstance(count, int | np.integer) or count < 0:
         raise DataError(f"count must be a whole number, 0 or more, not {shown(count)}.")
     table, attribute = _find_text(state, name)
@@ -53,7 +53,7 @@ def top_words(state: ModelState, name: str, count: int) -> dict[str, list[str]]:
     winners, margins = np.empty(len(keys), np.intp), np.empty(len(keys))
     for span, _, logs in table.estimator.logs_of_keys(keys, seen, *parameters):
         logs = logs[with_terms]
-        # A small class gives an unseen term a large smoothed share, but has no claim to it.
+        # Smoothing gives an unseen term a large share in a small class. Such a class must not win.
         own = np.where(seen.counts.look_up(keys[span])[0][with_terms] > 0, logs, -np.inf)
         best, columns = own.argmax(axis=0), np.arange(own.shape[1])
         logs[best, columns] = -np.inf

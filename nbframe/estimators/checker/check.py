@@ -1,4 +1,4 @@
-"""Running the rules, and reporting on them."""
+"""Run the rules, and report the results."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -36,11 +36,13 @@ class CheckReport:
 def check_estimator(
     estimator: EstimatorSpec, values: Iterable[Any] | None = None, skip: Iterable[str] = ()
 ) -> CheckReport:
-    """Try an estimator (a class, an unused instance or a name) on made-up values in its support.
+    """Test an estimator (a class, an unused instance or a name) on sample values in its support.
 
-    `values` are more values to try, such as a column of your data. `skip` waives rules, each given
-    by its name or by a part of it, such as "order". Rules for methods that the estimator lacks
-    are skipped too. Return a report, or raise `EstimatorError` with an example of each broken rule.
+    `values` are more values to test, such as a column of your data. `skip` lists rules to leave
+    out, each by its name or a part of it, such as "order". Rules for methods that the estimator
+    lacks are skipped too.
+
+    Return a `CheckReport`. Raise `EstimatorError` with an example of each broken rule.
 
     >>> check_estimator("poisson", values=[0, 7, 2500]).skipped["renumber moves the labels"]
     'it does not take labels'
@@ -55,7 +57,7 @@ def check_estimator(
     for title, rule in RULES.items():
         if title in skipped:
             continue
-        # Values of very different sizes may rightly be impossible to unlearn.
+        # Values of very different sizes may be impossible to unlearn, even for a correct estimator.
         error = _first_failure(rule, trials[:1] if title == UNLEARNING else trials)
         if error is None:
             passed.append(title)
@@ -91,7 +93,7 @@ def _rules_named(names: Iterable[str]) -> list[str]:
 
 
 def _first_failure(rule: Rule, trials: Sequence[Trial]) -> Exception | None:
-    """Return how the rule fails or why it is skipped, with few examples if those fail too."""
+    """Return why the rule fails or is skipped. A failure on a few examples is preferred."""
     for trial in trials:
         error = _outcome(rule, trial, trial.examples)
         if isinstance(error, RuleSkipped) and trial is not trials[0]:

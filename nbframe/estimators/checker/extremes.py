@@ -60,9 +60,11 @@ def far_from_zero(trial: Trial, rows: Sequence[Example]) -> None:
     def answers(of: Trial) -> Any:
         return of.answers(of.table(of.examples), of.examples)
 
-    # An amount with a lower bound is large by its unit. Only a free value is far from its origin.
-    is_free = low == -math.inf
-    far = trial_of([x + _TIMESTAMP if is_free else low + (x - low) * _TIMESTAMP for x in usual])
+    # Values with a lower bound are made large by scaling, and unbounded values by shifting.
+    is_unbounded = low == -math.inf
+    far = trial_of(
+        [x + _TIMESTAMP if is_unbounded else low + (x - low) * _TIMESTAMP for x in usual]
+    )
     found, examples = answers(far), far.examples
     advice = "Raw sums of x and x**2 lose the variance: keep a running mean, or use nb.Moments"
     near = answers(usual_trial := trial_of(usual))
@@ -70,5 +72,5 @@ def far_from_zero(trial: Trial, rows: Sequence[Example]) -> None:
     if np.allclose(backwards, near, 1e-6, 0):  # Otherwise the order matters at any size.
         far.compare(examples, found, far.table(examples[::-1]), f"in the reverse order. {advice}")
     # If a small shift of all values changes no answer, a large one must not either.
-    if is_free and np.allclose(answers(trial_of([x + 37.3 for x in usual])), near, 1e-6, 0):
+    if is_unbounded and np.allclose(answers(trial_of([x + 37.3 for x in usual])), near, 1e-6, 0):
         far.compare(examples, found, near, f"with {_TIMESTAMP:g} taken off all values. {advice}")

@@ -11,16 +11,16 @@ from nbframe.estimators.support import LARGEST
 Density: TypeAlias = Callable[[Floats], Floats]
 
 _SUMMED = 1024
-_MOST_PANELS = 20_000  # A noisy density would be halved for ever.
+_MOST_PANELS = 20_000  # Without a limit, a noisy density would be subdivided forever.
 _STEPS = 4.0 ** np.arange(-250, 167)  # Up to the largest value that a model takes.
 _FIFTHS = np.linspace(0, 1, 5)[:, None]
 _SIMPSON = np.array([[2, 0, 8, 0, 2], [1, 4, 2, 4, 1]]) / 12  # On a panel, and on its halves.
 
 
 def total_of_counts(density: Density) -> float:
-    """Sum over 0, 1, 2, ..., and integrate what a heavy tail holds past the first thousand."""
+    """Sum over 0, 1, 2, ... A heavy tail beyond the first `_SUMMED` values is integrated."""
     terms = density(np.arange(_SUMMED, dtype=np.float64))
-    # A light tail is not followed, as a formula with a factorial would take for ever out there.
+    # Skip a light tail: a formula with a factorial would be far too slow on huge values.
     if terms[_SUMMED // 2 :].sum() < 1e-9:
         return float(terms.sum())
     start = _SUMMED - 0.5
@@ -29,20 +29,20 @@ def total_of_counts(density: Density) -> float:
 
 
 def integral(density: Density, low: float, high: float, knots: Floats) -> float:
-    """Integrate between two bounds by Simpson's rule, halving panels until they settle.
+    """Integrate between two bounds by Simpson's rule, halving panels until they converge.
 
-    Panels shrink geometrically towards each knot and bound, and grow so into the tails. So narrow
-    peaks at the knots, poles at the bounds and heavy tails are all seen.
+    Panels shrink geometrically towards each knot and bound, and grow geometrically into the tails.
+    So narrow peaks at the knots, poles at the bounds and heavy tails are all covered.
     """
     edges = _edges(max(low, -LARGEST), min(high, LARGEST), np.unique(knots))
     starts, widths, total = edges[:-1], np.diff(edges), 0.0
     while len(starts):
         heights = density((starts + _FIFTHS * widths).ravel()).reshape(5, -1)
         coarse, fine = _SIMPSON @ heights * widths
-        unsettled = np.abs(fine - coarse) > 1e-6 * max(total + fine.sum(), 1)
-        unsettled &= (widths > 1e-14 * np.abs(starts)) & (len(starts) < _MOST_PANELS)
-        total += float(fine[~unsettled].sum())
-        starts, widths = starts[unsettled], widths[unsettled] / 2
+        inaccurate = np.abs(fine - coarse) > 1e-6 * max(total + fine.sum(), 1)
+        inaccurate &= (widths > 1e-14 * np.abs(starts)) & (len(starts) < _MOST_PANELS)
+        total += float(fine[~inaccurate].sum())
+        starts, widths = starts[inaccurate], widths[inaccurate] / 2
         starts, widths = np.append(starts, starts + widths), np.append(widths, widths)
     return total
 

@@ -71,7 +71,7 @@ def _total(trial: Trial, rows: Examples) -> None:
         knots = trial.array([row.values for row in rows])
         density, verb, tolerance = partial(_density, cell), "sums", 1e-4
         if trial.support == "label":
-            # Unless the attribute sized it, only the estimator knows where its labels end.
+            # If the attribute does not give the number of labels, try every possible number.
             count = table.label_counts[attribute] if trial.gets_label_count else 1000
             first = -1 if trial.gets_label_count else trial.labels - 1
             totals = density(np.arange(count)).cumsum()[first:]
@@ -90,7 +90,7 @@ def _total(trial: Trial, rows: Examples) -> None:
 
 
 def _density(cell: Estimator, values: Floats) -> Floats:
-    """Take 0 where a formula overflows, as correct ones may far out. Lost mass still shows."""
+    """Return densities, with 0 where a formula fails: even a correct one can overflow."""
     failures = (ArithmeticError, LookupError, ValueError)
     try:
         answers = np.array(cell.probabilities(values.copy()), np.float64)
@@ -115,7 +115,7 @@ def _weights(trial: Trial, rows: Examples) -> None:
             if part
         ]
         trial.compare(rows, table, trial.table(copies), f"from copies of weight {unit:g}")
-    # Weight 0 is no copy at all, also as an estimator's very first value.
+    # A value with weight 0 must change nothing, even if it is the estimator's first.
     first, second = (row._replace(class_index=0, weight=0.0) for row in trial.examples[-2:])
     padded = trial.table([first, rows[0], second, *rows[1:]])
     trial.compare(rows, table, padded, "with two more values of weight 0")
@@ -154,8 +154,8 @@ def _arrays(trial: Trial, rows: Examples) -> None:
     trial.compare(rows, expected, np.exp(logs), "through log_probabilities")
     # Test-then-train gives the formulas one more axis. These rows are scored, and not learned.
     count = len(trial.queries)
-    unlearned = RunningTotals(np.full(count, -1), np.ones(count), table.shape[0], 1.0)
-    before_each = np.exp(score_then_learn(table, unlearned, ask[1]))
+    not_learned = RunningTotals(np.full(count, -1), np.ones(count), table.shape[0], 1.0)
+    before_each = np.exp(score_then_learn(table, not_learned, ask[1]))
     trial.compare(rows, expected, before_each, "in test-then-train, where seen has an axis of rows")
     # The sums may leave out any part that all classes share.
     if (sums := shortcuts.dense_sums(table, ALL, ask[1], np.ones(table.shape[1]))) is None:
@@ -250,7 +250,7 @@ def _saving(trial: Trial, rows: Examples) -> None:
 
 
 def _split(rows: Examples) -> tuple[Examples, Examples]:
-    """Take every third row aside, which leaves each class at least two."""
+    """Split off every third row. Each class keeps at least two."""
     return [row for at, row in enumerate(rows) if at % 3 != 2], rows[2::3]
 
 

@@ -105,7 +105,7 @@ class Trial:
         return learn_examples(table, rows)
 
     def answers(self, table: Table, rows: Sequence[Example]) -> Floats:
-        """Ask the cells of these rows' classes: classes by attributes by queries."""
+        """Return the probabilities in these rows' classes: classes by attributes by queries."""
         answers = np.zeros((len(CLASSES), len(ATTRIBUTES), len(self.queries)))
         for class_index in sorted({row.class_index for row in rows}):
             for attribute, own in enumerate(answers[class_index]):
@@ -119,8 +119,8 @@ class Trial:
             self.answers(each, rows) if isinstance(each, Table) else each
             for each in (expected, found)
         )
-        # Given values may be large beside their spread, which costs any estimator some digits.
-        # Where rows are taken back, rounding leaves a trace on the scale of the largest answer.
+        # Given values may be large compared with their spread, so any estimator loses digits.
+        # Unlearning leaves a rounding error that is proportional to the largest answer.
         close = np.isclose(
             found, expected, rtol=1e-3 if self.given else 1e-6, atol=1e-13 * expected.max()
         )
@@ -161,7 +161,7 @@ def learn_examples(table: Table, rows: Iterable[Example]) -> Table:
 
 
 def merge_tables(table: Table, other: Table, labels: Sequence[int] | None = None) -> Table:
-    """Merge each cell of another table into its like, and return the first table."""
+    """Merge each cell of another table into the matching cell, and return the first table."""
     attributes, classes = np.arange(len(ATTRIBUTES)), np.arange(len(CLASSES))
     moved = {} if labels is None else dict.fromkeys(attributes.tolist(), np.array(labels))
     table.merge(other, Pairing(attributes, attributes, classes, classes, moved))
@@ -169,7 +169,7 @@ def merge_tables(table: Table, other: Table, labels: Sequence[int] | None = None
 
 
 def probability(cell: Estimator, value: Any) -> float:
-    """Ask a cell, and raise `RuleBroken` unless the answer can be a probability or a density."""
+    """Call `get_probability`. Raise `RuleBroken` unless the answer is finite and not negative."""
     answer = _call_with_note(cell, "get_probability", value)
     number = answer.item() if isinstance(answer, np.ndarray) and not answer.ndim else answer
     if not (isinstance(number, Real) and 0 <= float(number) < math.inf):

@@ -1,4 +1,4 @@
-"""Counts by integer key and class, of which only those that were added to are stored."""
+"""A sparse matrix of counts, by integer key and class."""
 
 from collections.abc import Sequence
 from itertools import repeat
@@ -8,14 +8,14 @@ import numpy as np
 
 from nbframe.arrays import Floats, Indexes, Mask, padded
 
-#: A *cell* is a key and a class in one integer, with the class in this many low bits.
+#: An entry of `cells` packs a key and a class into one integer. The class has this many low bits.
 CLASS_BITS = 14
 CLASS_MASK = (1 << CLASS_BITS) - 1
 _SMALLEST_BLOCK = 1 << 20
 
 
 class CountsByKey(NamedTuple):
-    """Cells, each with its count."""
+    """Packed pairs of a key and a class, each with its count."""
 
     cells: Indexes
     counts: Floats
@@ -70,7 +70,7 @@ class SparseCounts:
         self.replace(CountsByKey(np.zeros(0, np.int64), np.zeros(0)))
 
     def replace(self, entries: CountsByKey) -> None:
-        """Hold these entries, which are sorted and distinct, in place of all others."""
+        """Replace all entries by these, which must be sorted and distinct."""
         self._sorted, self._factors = entries, np.ones(len(self._factors))
         #: Each recent key's row in the block. Row 0 stays empty, for all other keys.
         self._recent: dict[int, int] = {}
@@ -129,7 +129,7 @@ class SparseCounts:
             self.entries()
 
     def look_up(self, keys: Indexes) -> tuple[Floats, Mask]:
-        """Mark the keys that are stored, and return their counts: classes by those keys."""
+        """Return the counts of the stored keys, classes by keys, and a mask of those keys."""
         starts, sizes = self._find(keys)
         known = sizes > 0
         if self._recent:

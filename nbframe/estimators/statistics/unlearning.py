@@ -1,4 +1,4 @@
-"""Checks for taking rows back. They refuse rows that were never learned, and lost precision."""
+"""Checks for unlearning. They refuse rows that were never learned, and inaccurate results."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from nbframe.arrays import Array, Floats
 from nbframe.errors import DataError
 from nbframe.estimators.statistics.counts import EPSILON
 
-#: Times a cell's noise, this is a bound on weight * (the error of its mean)^2.
+#: Multiplied by a cell's `noise`, this is an upper bound on weight * (the error of its mean)^2.
 MEAN_ERROR = 1e4 * EPSILON
 
 NEVER_ADDED = "holds less than these rows would take back, so they were not all learned"
@@ -19,7 +19,7 @@ ROUNDED_AWAY = (
 
 
 class UnlearnError(DataError):
-    """Rows cannot be taken back from the attribute at this index of a table."""
+    """Rows cannot be unlearned. `attribute` is the index of the attribute in its table."""
 
     def __init__(self, cause: str, attribute: int = 0) -> None:
         super().__init__(cause)
@@ -27,7 +27,7 @@ class UnlearnError(DataError):
 
 
 def refuse_where(faulty: Array, cause: str, attributes: Any = None) -> None:
-    """Raise `UnlearnError` for the first marked cell. `attributes` says whose each column is."""
+    """Raise `UnlearnError` for the first marked cell. `attributes` has each column's attribute."""
     if faulty.any():
         attributes = np.arange(faulty.shape[-1]) if attributes is None else attributes
         raise UnlearnError(cause, int(np.broadcast_to(attributes, faulty.shape)[faulty][0]))
@@ -36,7 +36,7 @@ def refuse_where(faulty: Array, cause: str, attributes: Any = None) -> None:
 def add_checked(
     counts: Floats, change: Floats, attributes: Any, unit: Any = 1.0, signed: bool = False
 ) -> Floats:
-    """Return `counts + change`. A negative change leaves no rounding residue.
+    """Return `counts + change`. After a subtraction, rounding errors near 0 are set to 0.
 
     A result below 0 is refused, unless the sums are `signed`. Errors far smaller than `unit` do
     not matter; for counts, that is the 1 that smooths them.
@@ -69,13 +69,13 @@ def totals_after_removal(
 
 
 def noise_of_removal(ours: Any, theirs: Any, left: Floats, attributes: Any) -> Floats:
-    """Bound the rounding error that taking `theirs` from `ours` leaves in the squares.
+    """Bound the rounding error that subtracting `theirs` from `ours` leaves in the squares.
 
     Both are `Moments` of the same shape, and `left` is the weight that remains.
     """
     weight, mean, squares = ours.weight, ours.mean, ours.squares
     removing, gap = theirs.weight < 0, np.abs(theirs.mean - mean)
-    # A cell that is emptied must have held exactly what is taken back.
+    # A cell that is emptied must have held exactly what is subtracted.
     mismatch = np.abs(squares + theirs.squares) + weight * gap**2
     allowed = 1e-6 * squares + 1e3 * ours.noise + 1e-18 * weight * mean**2
     refuse_where(removing & (left == 0) & (mismatch > allowed), NEVER_ADDED, attributes)
@@ -89,7 +89,7 @@ def noise_of_removal(ours: Any, theirs: Any, left: Floats, attributes: Any) -> F
 
 
 def clear_noise(moments: Any) -> None:
-    """Clear the rounding that unlearning left in `Moments`. Refuse if it hides the variance."""
+    """Remove the rounding errors of unlearning from `Moments`. Refuse if they hide the variance."""
     weight, mean, squares, noise = moments.weight, moments.mean, moments.squares, moments.noise
     # Rounding errors also build up while values are added, hence the margins.
     refuse_where(squares < -1e3 * noise, NEVER_ADDED)

@@ -23,7 +23,7 @@ from nbframe.estimators.statistics.word_index import FIRST_WORD, MOST_WORDS, WOR
 #: The limit on the counts that are stored: one for each term, in each class that has seen it.
 MOST_COUNTS = 20_000_000
 _CHARACTERS_AT_ONCE = 1 << 20  # Bounds the memory that their words take.
-_COUNTS_MERGED_IN_A_ROWS_TIME = 2000
+_COUNTS_PER_ROW = 2000  # Merging this many counts takes as long as learning one row on its own.
 _FEWEST_TO_SPLIT_TOGETHER = 64
 
 
@@ -47,7 +47,7 @@ class Counting(NamedTuple):
     stem_length: int = 0
     #: Whether a term counts once for a text, however often it occurs.
     once: bool = False
-    #: A text of L terms adds its weight, divided by L to this power, to each.
+    #: A text of L terms adds weight / L ** length_power to the count of each term.
     length_power: float = 0.0
     #: Optional: a faster `transform` for many texts, like `tokens.split_many`.
     split_many: Callable[[list[str]], tuple[list[Any], Indexes, Indexes]] | None = None
@@ -83,17 +83,17 @@ class Vocabulary:
     def terms_in(self, texts: Array, add_new: bool = False) -> tuple[Indexes, Indexes]:
         """Return the keys of the texts' terms in rising order, and the text that each is from.
 
-        Unless new words are admitted, terms that hold one are left out.
+        With `add_new`, new words are added to the index. Otherwise terms with one are left out.
         """
         words, owners = self._words_in(
             texts, self.index.find_or_add if add_new else self.index.find
         )
-        # Each text's number takes the place of a class, so that one sort orders both.
+        # Pack the text's index into the class bits, so that one sort orders by key, then by text.
         found = words << CLASS_BITS | owners
         parts = [found[words >= FIRST_WORD]]
         if self._counting.pairs:
             pairs = words[:-1] << (WORD_BITS + CLASS_BITS) | found[1:]
-            parts.append(pairs[words[:-1] * words[1:] >= FIRST_WORD])  # No 0, and not two edges.
+            parts.append(pairs[words[:-1] * words[1:] >= FIRST_WORD])  # No 0, and not two EDGEs.
         if self._counting.stem_length:
             stems = self.index.stems.take(words)
             parts.append((stems << CLASS_BITS | owners)[stems > 0])
@@ -132,7 +132,7 @@ class Vocabulary:
         return {} if np.isnan(self.weight).any() else {"weight": self.weight}
 
     def _words_in(self, texts: Array, number: Callable[[list[Any]], Indexes]) -> tuple[Any, Any]:
-        """Return the numbers of the texts' words, with a break between texts, and whose each is."""
+        """Return the words' numbers, with breaks between texts, and each word's text index."""
         if len(texts) == 1:
             return number(self._split(texts)[0]), 0
         if self._counting.split_many and len(texts) >= _FEWEST_TO_SPLIT_TOGETHER:
@@ -164,7 +164,7 @@ class Vocabulary:
         self.weight, self.totals = padded(self.weight, (classes,)), padded(self.totals, (classes,))
 
     def learn(self, texts: Array, classes: Indexes, weights: Floats) -> None:
-        if len(texts) > 1 + self.counts.size // _COUNTS_MERGED_IN_A_ROWS_TIME:
+        if len(texts) > 1 + self.counts.size // _COUNTS_PER_ROW:
             self._learn_together(texts, classes, weights)
             return
         for row, class_index in enumerate(classes.tolist()):

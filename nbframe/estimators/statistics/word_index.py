@@ -19,9 +19,9 @@ MOST_WORDS = _LAST_WORD - FIRST_WORD
 
 
 class WordIndex:
-    """Numbers words as they come.
+    """Gives each new word the next number.
 
-    With a `stem_length`, each word of at least that many characters brings in its *stem*: those
+    With a `stem_length`, each word of at least that many characters also adds its *stem*: those
     first characters, marked so that they differ from any word. `stems` maps a word's number to its
     stem's, or to 0. A stem is its own stem.
     """
@@ -71,7 +71,7 @@ class WordIndex:
 
     @contextmanager
     def undone_on_error(self) -> Iterator[None]:
-        """Take back the words that were admitted, if an error is raised."""
+        """Remove the words that the body added, if an error is raised."""
         count = len(self)
         try:
             yield
@@ -105,7 +105,7 @@ class WordIndex:
         return np.where(stems == keys, 0, stems)
 
     def add_from(self, other: "WordIndex", keys: Indexes) -> Indexes:
-        """Admit another index's words, and return its keys in this one's numbers."""
+        """Add another index's words, and return its keys in this one's numbers."""
         return _renumbered(keys, self.find_or_add(other._words))
 
     def restricted_to(self, keys: Indexes) -> tuple["WordIndex", Indexes]:

@@ -1,1 +1,1 @@
-"""Weka's format. `rows` reads every form and reports errors; `bulk` reads the usual ones fast."""
+"""Weka's format. `rows` reads any row and reports errors; `bulk` reads common rows fast."""

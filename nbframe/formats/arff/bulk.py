@@ -70,8 +70,8 @@ def _skip_blanks(
     """Move each offset by `step` until it is at a byte that is not blank, or at its limit."""
     places, moving = places.copy(), np.arange(len(places))
     for _ in range(LONGEST_PADDING):
-        met = octets[places[moving]]
-        blank = (met <= SPACE) | (met == COMMA) if commas else met <= SPACE
+        found = octets[places[moving]]
+        blank = (found <= SPACE) | (found == COMMA) if commas else found <= SPACE
         moving = moving[blank]
         moving = moving[places[moving] != limits[moving]]
         if not len(moving):

@@ -41,7 +41,7 @@ def stream_arff(
 
 
 def read_arff(source: Source, options: ReadOptions, on_bad_row: OnBadRow = None) -> Instances:
-    """Read a source whole."""
+    """Read all rows into memory."""
     stream = open_arff(source, options)
     stream.on_bad_row = on_bad_row
     return stream.read()

@@ -1,1 +1,1 @@
-"""Delimited text. `layout` finds the table in a file, and `kinds` says what its columns hold."""
+"""Delimited text. `layout` finds the table in a file, and `rows` splits it into columns."""

@@ -1,4 +1,4 @@
-"""Keep a cell from being run as a formula or changed by reading, and undo that."""
+"""Escape cells that a spreadsheet would run as a formula, or that reading would change."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ _FORMULA = re.compile(r"(?![+-]\.?\d++\.?\d*+([eE][+-]?\d+)?\Z)[=+\-@\uff1d\uff0
 
 
 def needs_escape(text: str) -> bool:
-    """Tell whether a spreadsheet would run a text, or a reader would trim, respell or drop it."""
+    """Tell whether a spreadsheet would run a text, or a reader would change or drop it."""
     core = text.strip("'")
     is_changed = core != core.strip() or core in ("", "?") or normalized(text) != text
     return is_changed or bool(_FORMULA.match(core))

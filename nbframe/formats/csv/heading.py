@@ -1,4 +1,4 @@
-"""Tell the header line from the titles above it and from the rows below it."""
+"""Find the header line, between any titles above it and the rows below it."""
 
 import re
 from collections import Counter
@@ -20,13 +20,13 @@ def is_number(cell: str) -> bool:
 
 
 def most_common(counts: Iterable[int]) -> int:
-    """Return the commonest count, the largest in a tie."""
+    """Return the most common count. In a tie, return the largest."""
     tally = Counter(counts)
     return max(tally, key=lambda count: (tally[count], count))
 
 
 def count_titles(rows: list[Record], blank_lines: set[int]) -> int:
-    """Count the rows whose shape is that of titles, export details or groups of columns."""
+    """Count the first rows that look like titles, export details or names of column groups."""
     width = most_common([len(row.cells) for row in rows if len(row.cells) > 1] or [1])
     extent = most_common([row.extent for row in rows if len(row.cells) == width] or [1])
     if extent == 1:
@@ -42,7 +42,7 @@ def count_titles(rows: list[Record], blank_lines: set[int]) -> int:
 
 
 def count_comments(titles: list[Record], width: int) -> int:
-    """When there is no header line, count only the lines that cannot be rows, even cut short."""
+    """In a file without a header line, count the first lines that cannot be even partial rows."""
     for index, row in enumerate(titles):
         opening = row.cells[0].strip()
         # Where the class may be absent, one cell can be a whole row.
@@ -53,7 +53,7 @@ def count_comments(titles: list[Record], width: int) -> int:
 
 
 def find_header_line(rows: list[Record], titles: int, blank_lines: set[int]) -> int:
-    """Return the header line's index. What the cells hold may overrule the count of `titles`."""
+    """Return the header line's index. The cells' content may overrule the count of `titles`."""
     width, later = most_common(len(row.cells) for row in rows), titles
     while later + 1 < len(rows) and (
         len(rows[later].cells) < width  # A title may hold the delimiter.
@@ -81,7 +81,7 @@ def find_header_line(rows: list[Record], titles: int, blank_lines: set[int]) -> 
 
 
 def _is_sentence(row: Record) -> bool:
-    """Tell a line in which a space follows every delimiter, as it does in prose."""
+    """Tell whether a space follows every delimiter, as it does in a sentence."""
     return all(cell.startswith(" ") for cell in row.cells[1:])
 
 
@@ -109,7 +109,7 @@ def is_data(first: Record, below: list[Record]) -> bool:
 
 
 def _is_like(cell: str, others: set[str]) -> bool:
-    """Tell a number near the others, or a date, amount or ID that differs only in its digits."""
+    """Tell whether a cell is a number near the others, or differs from them only in its digits."""
     if (number := as_number(cell)) is None:
         shape = _DIGITS.sub("0", cell)
         return 2 * sum(_DIGITS.sub("0", other) == shape for other in others) > len(others)
@@ -123,10 +123,12 @@ def _column(rows: list[Record], j: int) -> set[str]:
 
 
 class _HeaderClues(NamedTuple):
-    """Whether a row has a word above numbers; its numbers; whether each word comes again."""
+    """What suggests that a row is, or is not, the header line."""
 
+    #: Whether one of its words is above a column of numbers.
     has_word_above_numbers: bool
     numbers: list[float]
+    #: For each of its words, whether the column below has that word too.
     recurring: list[bool]
 
 
@@ -139,7 +141,7 @@ def _header_clues(first: Record, rows: list[Record], thorough: bool = False) -> 
             numbers.append(number)
             continue
         below = _column(rows, j)
-        if cell in below or cell.count(" ") < 2:  # No sentence is expected to come again.
+        if cell in below or cell.count(" ") < 2:  # Sentences rarely repeat.
             recurring.append(cell in below)
         if not has_word_above_numbers and cell not in below and not is_number(cell):
             has_word_above_numbers = 2 * sum(map(is_number, below)) > len(below)

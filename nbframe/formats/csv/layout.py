@@ -27,7 +27,7 @@ DELIMITERS = "\t;,|"  # In a tie, the one that is less often part of a value win
 class CsvLayout(NamedTuple):
     """How a file is laid out. The dialect's width counts any empty columns after the named ones.
 
-    `header_line` has the cells of a header line that was found without help, and else is empty.
+    `header_line` has the cells of the header line. It is empty if the names were known in advance.
     """
 
     dialect: Dialect
@@ -95,7 +95,7 @@ def find_layout(source: Source, header: Header | None, names: Sequence[str] | No
             {j: header.attribute(n) for j, n in matched if n in header.positions}
         )
     if any(after.line > row.line + 1 for row, after in pairwise(rows)):
-        # Now that the usual rows are known, a stray quote can be told from a cell with line breaks.
+        # Split again: the usual rows now help to tell stray quotes from cells with line breaks.
         again = (row for row in records(block, dialect) if not row.is_blank)
         good = _good_rows((row for row in again if not row.repeats(header_line)), len(found))
     written = list(islice(zip(*good, strict=False), len(found))) or [()] * len(found)
@@ -109,7 +109,7 @@ def _good_rows(rows: Iterable[Record], count: int) -> list[list[str]]:
 
 
 def _has_begun(block: LineBlock, header: Header | None, names: Sequence[str] | None) -> bool:
-    """Tell whether enough has come: the table's first line, and a row if kinds must be guessed."""
+    """Tell whether the table's first line has arrived, and also a row if kinds must be guessed."""
     lines = [line for line in block.lines() if line.strip(f"{DELIMITERS} \r\n")]
     table = [line for line in lines if any(delimiter in line for delimiter in DELIMITERS)]
     if header:

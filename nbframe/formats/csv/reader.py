@@ -27,11 +27,13 @@ def load_csv(
 ) -> Instances:
     """Read delimited text, given as a path or an open file, compressed or not.
 
-    `class_attribute` is a name, a position or None. `header=model.header` types the columns as
-    a model's data was, and `names` serves a file without a header line. `nominal` and `string`
-    list columns whose kind is not to be guessed. `missing` lists what marks a missing value,
-    besides an empty cell. The columns in `ignore` are kept as text, and are never an error.
-    Raises `DataError`, with the line, for a bad row.
+    `class_attribute` is a name, a position or None. With `header=model.header`, the columns get
+    the same kinds as in the model. `names` names the columns of a file without a header line.
+    `nominal` and `string` list columns that have that kind, in place of a guess. `missing` lists
+    the texts that mean a missing value, besides an empty cell. `encoding` is the text's encoding.
+    The columns in `ignore` are kept as text, and never cause an error.
+
+    Return `Instances`. Raise `DataError`, with the line, for a bad row.
 
     >>> from io import StringIO
     >>> load_csv(StringIO("size;grade\\n1,5;2\\n;1"))[0]
@@ -67,7 +69,7 @@ def open_csv(source: Source, options: ReadOptions) -> Stream:
 
 
 def read_csv(source: Source, options: ReadOptions, on_bad_row: OnBadRow = None) -> Instances:
-    """Read a source whole."""
+    """Read all rows into memory."""
     with closing(source):
         reader, rest = _start(source, options, whole=True)
         chunks = []

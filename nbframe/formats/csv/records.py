@@ -1,4 +1,4 @@
-"""Split lines into rows of cells. A stray quote affects its own line, and never swallows others."""
+"""Split lines into rows of cells. An unmatched quote affects only its own line."""
 
 import csv
 import re
@@ -50,7 +50,7 @@ class Dialect(NamedTuple):
         return self._replace(usual_values=usual)
 
     def starts_with_stray_quote(self, lines: LineBlock) -> bool:
-        """Tell whether lines that a quote would join are whole rows, each of its own."""
+        """Tell whether lines that a quote would join into one row are in fact separate rows."""
         first = list(islice(lines.lines(), 3))
         rows = [line.split(self.delimiter) for line in first]
         if len(rows) < 2 or not len(rows[0]) == len(rows[1]) == self.width > 1:
@@ -98,7 +98,7 @@ class Record(NamedTuple):
 
 
 def records(block: LineBlock, dialect: Dialect) -> Iterator[Record]:
-    """Split a block, as its rows are asked for."""
+    """Yield the rows of a block."""
     csv.field_size_limit(max(csv.field_size_limit(), 4 * limits.LINE_BYTES))
     start = 0
     for index, line in enumerate(block.lines()):
@@ -171,7 +171,7 @@ def _syntax(delimiter: str, width: int) -> _Syntax:
 def row_starts(block: LineBlock, dialect: Dialect) -> Indexes | None:
     """Return the lines that start outside quotes, counting the one after the block.
 
-    This counts quotes, so it gives None unless each of them opens or closes a cell.
+    This counts quotes, so it returns None unless each of them opens or closes a cell.
     """
     if b'"' not in block.data:
         return np.arange(block.size + 1)
@@ -190,7 +190,7 @@ def row_starts(block: LineBlock, dialect: Dialect) -> Indexes | None:
 
 
 def whole_records(blocks: Iterable[LineBlock], dialect: Dialect) -> Iterator[LineBlock]:
-    """Move a row that a block's end cuts through to the start of the next block."""
+    """If a block ends in the middle of a row, move that row to the start of the next block."""
     held: list[LineBlock] = []
     size = 0
     for block in blocks:

@@ -27,7 +27,7 @@ _INTEGER = re.compile("0|-?[1-9][0-9]{0,14}")
 
 
 class RowSplitter(BlockReader[RawRows]):
-    """Both paths for CSV. Columns of plain numbers are parsed at once, and the others stay text.
+    """The bulk and row paths for CSV. Plain numbers are parsed here; other columns stay text.
 
     Where the `whole` file decides the kinds, a column with few numbers stays text too, unless they
     are plain integers: later rows may show that they are labels, whose spelling must be kept.
@@ -81,7 +81,7 @@ class RowSplitter(BlockReader[RawRows]):
         ):
             return None
         starts = starts[:-1]
-        if count_rows(named[0]) < len(starts):  # pyarrow has passed over empty lines.
+        if count_rows(named[0]) < len(starts):  # pyarrow has skipped empty lines.
             openings = np.frombuffer(block.data, np.uint8)[block.bounds[starts]]
             starts = starts[(openings != ord("\n")) & (openings != ord("\r"))]
         columns = [self._texts(j, c) if isinstance(c, Cells) else c for j, c in enumerate(named)]

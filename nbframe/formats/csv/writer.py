@@ -13,7 +13,7 @@ _ZERO_TIME = re.compile(r"(T00:00:00)?\.000$")
 
 
 def csv_cell(text: str) -> str:
-    """Write a text as one cell that reads back the same, and is no formula to a spreadsheet.
+    """Write a text as one cell that reads back the same, and that no spreadsheet runs.
 
     >>> print(csv_cell("=1+1"), csv_cell("Ash, Upper"), csv_cell("-1"))
     '=1+1 "Ash, Upper" -1
@@ -24,9 +24,9 @@ def csv_cell(text: str) -> str:
 
 
 def save_csv(data: Instances | Stream, target: PathOrFile) -> None:
-    """Write the names and values to a path, which is replaced whole, or to an open file.
+    """Write a table or a stream to an open file, or to a path, which is replaced atomically.
 
-    A missing value is an empty cell. Weighted rows and bags have no place in CSV, and are refused.
+    A missing value is an empty cell. Raise `DataError` for weighted rows and relational attributes.
     """
     write_delimited(data, target, ",")
 

@@ -25,7 +25,7 @@ _EXAMPLES = 100
 
 
 class LineSplitter(BlockReader[RawRows]):
-    """Both paths for JSON Lines. The bulk path takes the fields and types that the row path met."""
+    """Reads JSON Lines. The bulk path accepts the fields and types that the row path has seen."""
 
     def __init__(self, source: str) -> None:
         self._source = source

@@ -66,7 +66,7 @@ def open_jsonl(source: Source, options: ReadOptions) -> Stream:
         if model and chosen == -1:
             chosen = model.class_attribute.name if model.class_attribute else None
         columns = _columns(first, model)
-        # A field that is null so far has no kind yet. The class may well come later.
+        # A field that is null so far has no kind yet. The class may come later.
         kept = {*(model.names if model else ()), chosen, *list(columns)[-1:] * (chosen == -1)}
         columns = {name: c for name, c in columns.items() if name in kept or has_values(c)}
         late = [chosen] if isinstance(chosen, str) and (model or source.live) else []
@@ -79,7 +79,7 @@ def open_jsonl(source: Source, options: ReadOptions) -> Stream:
 
 
 def read_jsonl(source: Source, options: ReadOptions, on_bad_row: OnBadRow = None) -> Instances:
-    """Read a source whole."""
+    """Read all rows into memory."""
     with closing(source):
         first, rest = _split(source, options)
         chunks, found, seen = [], [], dict[str, RawColumn]()

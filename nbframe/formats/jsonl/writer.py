@@ -12,9 +12,9 @@ _quoted = partial(json.dumps, ensure_ascii=False)
 
 
 def save_jsonl(data: Instances | Stream, target: PathOrFile) -> None:
-    """Write one object for each row, to a path, which is replaced whole, or to an open file.
+    """Write one object for each row, to an open file, or to a path, which is replaced atomically.
 
-    A missing value is null. Raises `DataError` for weighted rows and bags.
+    A missing value is null. Raises `DataError` for weighted rows and relational attributes.
     """
     with writing(target) as write:
         for table in plain_tables(data, "JSON Lines"):
@@ -26,7 +26,7 @@ def save_jsonl(data: Instances | Stream, target: PathOrFile) -> None:
 
 def _values(attribute: Attribute, column: Array) -> list[str]:
     if attribute.kind == "numeric":
-        # JSON has no infinity, but readers take a number that is too large for one.
+        # JSON has no infinity, but readers turn a number that is too large into one.
         return [text.replace("Infinity", "1e999") for text in number_texts(column, "null")]
     if attribute.kind == "date":
         return [f'"{text}Z"' if text else "null" for text in date_texts(column, "")]
