@@ -11,7 +11,7 @@ from nbframe.text import aligned
 @click.command()
 @click.option("--check", metavar="ESTIMATOR", help="Test one against the estimator contract.")
 @click.option(
-    "--skip", multiple=True, metavar="RULE", help="Skip a rule, by part of its name. Repeatable."
+    "--skip", multiple=True, metavar="RULE", help="Waive a rule, by part of its name. Repeatable."
 )
 @plugin_option
 def estimators(check: str | None, skip: tuple[str, ...]) -> None:

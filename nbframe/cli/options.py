@@ -181,7 +181,7 @@ keep_option = _repeatable_option(
     "--keep", metavar="NAME", help="Copy this column before the prediction."
 )
 bad_rows_option = click.option(
-    "--skip-bad-rows", is_flag=True, help="Count and report bad rows, and go on."
+    "--skip-bad-rows", is_flag=True, help="Count and report bad rows, and continue."
 )
 no_class_option = click.option("--no-class", is_flag=True, help="The data has no class attribute.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")

@@ -33,7 +33,7 @@ def show(path: str, everything: bool) -> None:
         notes.append(f"It predicts the class of least expected cost. Costs: {model.costs}.")
     if position := model.stream_position:
         notes.append(
-            f"Its last stream got to row {position}; --skip {position} goes on from there."
+            f"Its last stream got to row {position}; --skip {position} continues from there."
         )
     text = whole = model.describe()
     if not everything:

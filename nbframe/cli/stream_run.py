@@ -63,7 +63,7 @@ class StreamRun:
         """Say what the model file holds, and how to continue."""
         if not self.path or (position := self._saved_position) is None:
             return f"Nothing was saved to {self.path}." if self.path else ""
-        return f"{self.path} is saved at row {position}; --skip {position} goes on from there."
+        return f"{self.path} is saved at row {position}; --skip {position} continues from there."
 
     def save_curve(self, path: str) -> None:
         """Write the learning curve as CSV."""
@@ -147,7 +147,7 @@ class StreamRun:
         try:
             self._save()
         except FileInUseError as error:
-            warn(f"a checkpoint was skipped. {self.path}: {error.strerror}. The stream goes on.")
+            warn(f"a checkpoint was skipped. {self.path}: {error.strerror}. The stream continues.")
             self._no_checkpoint_before = time.monotonic() + _PAUSE_AFTER_BLOCKED_CHECKPOINT_SECONDS
 
     def _save(self) -> None:

@@ -19,7 +19,7 @@ class _WekaCommand(click.Command):
         words = iter(args)
         for word in words:
             if word not in takes_value:
-                what = "a supported flag" if word.startswith("-") else "a flag, nor a flag's value"
+                what = "a supported flag" if word.startswith("-") else "a flag or the value of one"
                 raise click.ClickException(
                     f"{shown(word)} is not {what}. The flags are {' '.join(takes_value)}."
                 )

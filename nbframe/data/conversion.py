@@ -207,7 +207,7 @@ def _problem_text(attribute: Attribute, value: PlainValue) -> str:
         others = f"are in {shown(attribute.unit)}" if attribute.unit else "have no unit"
         cause, advice = f"but its other numbers {others}", "Use one unit throughout."
     elif numbers.is_ambiguous(number):
-        cause = "and its mark may be decimal or between thousands"
+        cause = "and its comma or point may be decimal or between thousands"
         advice = "Write it without one, or with a decimal point."
     else:
         cause = "which is not a number"

@@ -361,7 +361,7 @@ def check_plain(data: Instances, form: str) -> None:
     for row in np.flatnonzero(data.weights != 1)[:1].tolist():
         raise DataError(
             f"{data.place(row)}: the row's weight is {data.weights[row]:g}, and {form} "
-            "has no place for weights. Save as ARFF."
+            "cannot store weights. Save as ARFF."
         )
 
 

@@ -121,13 +121,13 @@ class TableReader:
         return self._with_labels(columns, values), problems
 
     def warn_of_totals(self, first_column: RawColumn, place: str) -> None:
-        """Warn if the last row, which is at `place`, seems to sum up the others."""
+        """Warn if the last row, which is at `place`, seems to be a row of totals."""
         if isinstance(first_column, Cells) and len(rows := first_column.indexes[-1000:]):
             last = str(first_column.values[rows[-1]]).strip()
             earlier = (str(first_column.values[row]).strip() for row in rows[:-1])
             if last.lower().rstrip(":") in _TOTALS and last not in earlier:
                 warn(
-                    f"{place}: the last row starts with {shown(last)}. If it sums up the others, "
+                    f"{place}: the last row starts with {shown(last)}. If it is a row of totals, "
                     "remove it: it is read as data."
                 )
 

@@ -159,7 +159,7 @@ def _own_models(models: Any, settings: dict[str, Any]) -> dict[str, NaiveBayes]:
         model.costs = settings.get("costs", model.costs)
         if model.costs != first.costs:
             raise DataError(
-                "the models' costs differ, so they cannot be ranked. Give all the same."
+                "the models' costs differ, so they cannot be ranked. Give them the same costs."
             )
     return named
 

@@ -58,7 +58,7 @@ def test_to_liac_writes_dates_as_text_and_refuses_weights():
     dated = read("@relation r\n@attribute on date\n@data\n2024-01-31T10:00:00\n?").to_liac()
     assert dated["attributes"] == [("on", "STRING")]
     assert dated["data"] == [["2024-01-31T10:00:00+00:00"], [None]]
-    with pytest.raises(DataError, match="no place for weights"):
+    with pytest.raises(DataError, match="cannot store weights"):
         read(HEAD + "1,Elm,a,0,{2}").to_liac()
 
 

@@ -27,7 +27,7 @@ def ends(trial: Trial, rows: Sequence[Example]) -> None:
     if trial.kind != "numeric":
         values = [0, trial.labels - 1] if trial.kind == "nominal" else ["", " "]
     elif trial.support == "positive" or not values:
-        raise RuleSkipped("its support includes no end")
+        raise RuleSkipped("its support has no closed end")
     try_each(trial, rows, values)
 
 

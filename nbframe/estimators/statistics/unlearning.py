@@ -11,9 +11,9 @@ from nbframe.estimators.statistics.counts import EPSILON
 #: Multiplied by a cell's `noise`, this is an upper bound on weight * (the error of its mean)^2.
 MEAN_ERROR = 1e4 * EPSILON
 
-NEVER_ADDED = "holds less than these rows would take back, so they were not all learned"
+NEVER_ADDED = "has less weight than these rows would remove, so they were not all learned"
 ROUNDED_AWAY = (
-    "has lost its other values in the rounding of the far larger ones to be taken back. "
+    "has lost its other values to rounding, because the values to remove are far larger. "
     "Rebuild the model from the rows that should stay"
 )
 

@@ -39,7 +39,7 @@ def names_by_position(header: Header | None, body: list[Record]) -> list[str]:
     raise DataError(
         body[0].problem
         or f"this line does not name the attributes ({listed(names, 3)}), and its "
-        f"{len(body[0].cells)} columns cannot be those {len(names)} in order. Add a header "
+        f"{len(body[0].cells)} columns do not match the {len(names)} attributes. Add a header "
         "line, or give the names with names= or --names."
     )
 
