@@ -52,6 +52,11 @@ def guess_style(column: RawColumn, missing: frozenset[str], typed: bool, rows: i
     return proven_style(Style(kind, unit=_unit(counts) if kind == "numeric" else None), counts)
 
 
+def has_few_values(column: RawColumn, missing: frozenset[str]) -> bool:
+    """Tell whether a column of labels is too short to show that it is not text."""
+    return isinstance(column, Cells) and not column.declared and count_texts(column, missing).total() < 20
+
+
 def proven_style(style: Style, texts: Collection[str]) -> Style:
     """Set the decimal mark or date order that these texts prove. Otherwise keep the old one."""
     if style.kind == "date":

@@ -165,7 +165,9 @@ class TableReader:
             return known if known and known.kind == "nominal" else Attribute(name, "nominal")
         if not known:
             typed = self.container.delimiter is None
-            return Attribute(name, **kinds.guess_style(column, self.missing, typed, rows)._asdict())
+            style = kinds.guess_style(column, self.missing, typed, rows)
+            provisional = style.kind == "nominal" and kinds.has_few_values(column, self.missing)
+            return Attribute(name, **style._asdict(), provisional=provisional or None)
         if known.kind in ("numeric", "date") and isinstance(column, Cells):
             return with_style(known, kinds.count_texts(column, self.missing, rows))
         return known

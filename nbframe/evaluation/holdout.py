@@ -88,7 +88,7 @@ def cross_validate(
     if not isinstance(repeats, int | Integral) or repeats < 1:
         raise DataError(f"repeats must be a whole number, 1 or more, not {shown(repeats)}.")
     # Check before splitting, so that an error gives the bad row's index in the whole table.
-    model.check_rows(data)
+    model.unbuilt().check_rows(data)
     target = data.header.attributes[data.header.class_index or 0]
     if folds > len(data):
         raise DataError(f"there are more folds ({folds}) than rows ({len(data)}). Use fewer folds.")

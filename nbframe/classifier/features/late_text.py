@@ -9,7 +9,6 @@ import numpy as np
 
 from nbframe.classifier.encoding.tables import has_class
 from nbframe.classifier.matrix import Matrix
-from nbframe.classifier.schema import NewLabel
 from nbframe.classifier.state import ModelState
 from nbframe.data import Attribute, Instances
 from nbframe.data.label_index import labels_of
@@ -31,23 +30,31 @@ def review(state: ModelState, names: Iterable[str]) -> None:
     """Turn into text those of these attributes that have just proved to hold sentences."""
     for name in names:
         labels = state.schema.labels.get(name, ())
-        is_free = name != state.schema.class_name and name not in state.options.estimators
-        if is_free and len(labels) in _SIZES and are_sentences(list(labels)):
+        if len(labels) in _SIZES and may_change(state, name) and are_sentences(list(labels)):
             _turn_into_text(state, name)
+
+
+def may_change(state: ModelState, name: str) -> bool:
+    """Tell an attribute that is nominal only because its first few values looked like labels."""
+    schema = state.schema
+    is_chosen = name == schema.class_name or name in state.options.estimators
+    is_open = name in schema.labels and len(schema.labels[name]) <= _SIZES[-1]
+    return is_open and not is_chosen and bool(schema.attributes[name].provisional)
 
 
 def review_rows(
     state: ModelState,
     data: Instances,
     weight: float,
-    new_labels: Sequence[NewLabel],
     arrivals: Mapping[int, Sequence[Attribute]],
 ) -> dict[int, list[str]]:
     """Say after how many rows of a table to review which attributes."""
     firsts: dict[str, list[int]] = {}
-    for label in new_labels:
-        firsts.setdefault(label.name, []).append(label.row)
-    for name in [each.name for own in arrivals.values() for each in own if each.kind == "nominal"]:
+    if names := {name for name in state.schema.labels if may_change(state, name)}:
+        for label in state.encode(data, weight)[1]:
+            if label.name in names:
+                firsts.setdefault(label.name, []).append(label.row)
+    for name in [each.name for own in arrivals.values() for each in own if each.provisional]:
         codes = labels_of(data, data.header.positions[name])[1]
         rows = np.flatnonzero(has_class(state.schema, data, weight) & (codes == codes))
         firsts[name] = np.sort(rows[np.unique(codes[rows], return_index=True)[1]]).tolist()
