@@ -53,19 +53,15 @@ def predict(
         raise DataError(f"{path} knows no class yet: it must first learn a row that has one.")
     if options["costs"] is not None:
         model.costs = options["costs"]
-    explainer = ReasonColumns(model, reasons or _REASONS) if explain or reasons else None
-    names = ["prediction", *classes, *(explainer.names if explainer else [])]
+    why = ReasonColumns(model, reasons or _REASONS) if explain or reasons else None
+    names = ["prediction", *classes, *(why.names if why else [])]
     class_cells = label_cells(classes)
 
     def predict_chunk(chunk: Instances, position: int) -> None:
         probabilities = model.distributions_for_instances(chunk)
         predicted = decisions(probabilities, model.costs, classes)
         columns = [class_cells[predicted].tolist(), number_cells(probabilities)]
-        writer.write(
-            chunk,
-            *columns,
-            *(explainer.cells(chunk, probabilities, predicted) if explainer else []),
-        )
+        writer.write(chunk, *columns, *(why.cells(chunk, probabilities, predicted) if why else []))
 
     reader = Reader(options, progress=not sys.stdout.isatty())
     with reporting_unknown_labels(model), reader:
@@ -73,6 +69,6 @@ def predict(
         # A missing attribute is refused before anything is written.
         model.distributions_for_instances(reader.no_rows(stream, data))
         writer = PredictionWriter(stream.header, keep, names)
-        width = len(classes) + (len(model.distributions) if explainer else 0)
+        width = len(classes) + (len(model.distributions) if why else 0)
         for _ in reader.feed(stream, predict_chunk, _CELLS_AT_ONCE // width + 1, keep_labels=False):
             pass

@@ -63,9 +63,7 @@ def convert_value(attribute: Attribute, value: Any) -> float | str | None:
         except ValueError:  # Like a column, the value may show another decimal mark or date order.
             return read(with_style(attribute, [label_text(plain).strip()]), plain, MISSING_MARKS)
     except ValueError:
-        raise DataError(
-            f"attribute {shown(attribute.name)} {_problem_text(attribute, plain)}"
-        ) from None
+        raise DataError(f"attribute {shown(attribute.name)} {_problem(attribute, plain)}") from None
 
 
 def convert_column(
@@ -84,7 +82,7 @@ def convert_column(
         moments = np.where(column == column, column.view(np.int64), np.nan)
         bad = np.flatnonzero((moments < EARLIEST) | (moments > LATEST)).tolist()
         moments[bad] = np.nan
-        converted = Converted(moments, bad, lambda row: _problem_text(attribute, str(column[row])))
+        converted = Converted(moments, bad, lambda row: _problem(attribute, str(column[row])))
     elif kind != "string" and column.dtype.kind == "f":
         converted = Converted(column)
     else:
@@ -114,9 +112,7 @@ def _convert_cells(attribute: Attribute, cells: Cells, missing: frozenset[str]) 
     else:
         bad = [i for i, value in enumerate(values) if type(value) is Unusable]
         converted = Converted(objects([read_text(value, missing) for value in values]), bad)
-    return converted._replace(why=lambda i: _problem_text(attribute, values[i])).for_rows(
-        cells.indexes
-    )
+    return converted._replace(why=lambda i: _problem(attribute, values[i])).for_rows(cells.indexes)
 
 
 def _numbers(attribute: Attribute, values: list[Any], missing: frozenset[str]) -> Converted:
@@ -191,7 +187,7 @@ def _dates(attribute: Attribute, values: Sequence[Any], missing: frozenset[str])
     return Converted(moments, bad)
 
 
-def _problem_text(attribute: Attribute, value: PlainValue) -> str:
+def _problem(attribute: Attribute, value: PlainValue) -> str:
     """Say what is wrong with a bad value, and what to do."""
     text = label_text(value).strip()
     if isinstance(value, Unusable):

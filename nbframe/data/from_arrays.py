@@ -132,13 +132,11 @@ def encode_labels(values: Array) -> tuple[list[str], Array]:
     if values.dtype.kind in "iu" and len(values) and values.min() >= 0 and values.max() < 1 << 16:
         # Counting small whole numbers is many times faster than sorting them.
         # Usually the first rows hold them all, and the rest need no counting.
-        occurs = np.bincount(values[:4096].astype(np.intp), minlength=int(values.max()) + 1) > 0
-        occurs = occurs if occurs.all() else np.bincount(values.astype(np.intp, copy=False)) > 0
-        indexes = (occurs.cumsum() - 1).astype(np.uint16)
-        codes = (
-            values.astype(np.min_scalar_type(len(occurs))) if occurs.all() else indexes.take(values)
-        )
-        return [str(value) for value in np.flatnonzero(occurs)], codes
+        seen = np.bincount(values[:4096].astype(np.intp), minlength=int(values.max()) + 1) > 0
+        seen = seen if seen.all() else np.bincount(values.astype(np.intp, copy=False)) > 0
+        indexes = (seen.cumsum() - 1).astype(np.uint16)
+        codes = values.astype(np.min_scalar_type(len(seen))) if seen.all() else indexes.take(values)
+        return [str(value) for value in np.flatnonzero(seen)], codes
     if values.dtype.kind in "OUT":
         items = values.tolist()
         distinct = [item for item in set(items) if not is_missing(item)]

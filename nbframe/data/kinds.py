@@ -54,7 +54,11 @@ def guess_style(column: RawColumn, missing: frozenset[str], typed: bool, rows: i
 
 def has_few_values(column: RawColumn, missing: frozenset[str]) -> bool:
     """Tell whether a column of labels is too short to show that it is not text."""
-    return isinstance(column, Cells) and not column.declared and count_texts(column, missing).total() < 20
+    return (
+        isinstance(column, Cells)
+        and not column.declared
+        and count_texts(column, missing).total() < 20
+    )
 
 
 def proven_style(style: Style, texts: Collection[str]) -> Style:
@@ -119,14 +123,12 @@ def _kind(counts: Counter[str]) -> Kind:
     if len(units) == len(texts) and different <= 1 and (not different or _unit(counts)):
         return "numeric"
     # Many different words after numbers are not units, but addresses or the like.
-    if _fits_despite_outliers(
-        counts, {text for text, unit in units.items() if not unit or different <= 5}
-    ):
+    if _mostly_fits(counts, {text for text, unit in units.items() if not unit or different <= 5}):
         return "numeric"
     texts_with_digits = [text for text in texts if _DIGIT.search(text)]
     moments = np.fmin(*read_both_orders(texts_with_digits))
     dates = {texts_with_digits[i] for i in np.flatnonzero(moments == moments)}
-    if len(dates) == len(texts) or _fits_despite_outliers(counts, dates):
+    if len(dates) == len(texts) or _mostly_fits(counts, dates):
         return "date"
     return "string" if is_prose(texts, counts.total()) else "nominal"
 
@@ -151,7 +153,7 @@ def _are_codes(texts: Collection[str]) -> bool:
     return len(lowest) > 1 and (int(lowest[0]) == 0 or int(highest[:20]) > LARGEST_EXACT)
 
 
-def _fits_despite_outliers(counts: Counter[str], fitting: set[str]) -> bool:
+def _mostly_fits(counts: Counter[str], fitting: set[str]) -> bool:
     """Tell whether values outside `fitting` are errors, and not labels as in 2, 4 and `more`."""
     cells = sum(counts[text] for text in fitting)
     outliers, outlier_cells = len(counts) - len(fitting), counts.total() - cells

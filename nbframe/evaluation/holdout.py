@@ -54,9 +54,9 @@ def evaluate(model: NaiveBayes, test: Rows) -> Evaluation:
         warn(f"the model has never seen these test classes, which count as wrong: {rows}.")
     logs = model.distributions_for_instances(test, log=True)[:, : len(known)]
     fold = np.zeros(len(test), np.intp)
-    details = {"method": "Test data", "class_name": name, "unseen_labels": never_seen}
-    return _evaluation_of(
-        (*known, *unseen), logs, actual, test.weights, model.costs, fold=fold, **details
+    fields = {"method": "Test data", "class_name": name, "unseen_labels": never_seen}
+    return _evaluation(
+        (*known, *unseen), logs, actual, test.weights, model.costs, fold=fold, **fields
     )
 
 
@@ -137,10 +137,8 @@ def _one_run(
         models = _merged_without_each(shards, built_without_warnings(model, data.header))
     for rows, part, trained in zip(tests, parts, models, strict=True):
         logs[rows] = trained.distributions_for_instances(part, log=True)
-    details = {"method": f"{folds}-fold cross-validation", "class_name": target.name}
-    return _evaluation_of(
-        target.labels, logs, actual, data.weights, model.costs, fold=fold, **details
-    )
+    fields = {"method": f"{folds}-fold cross-validation", "class_name": target.name}
+    return _evaluation(target.labels, logs, actual, data.weights, model.costs, fold=fold, **fields)
 
 
 def _is_worth_merging(data: Instances, folds: int) -> bool:
@@ -204,13 +202,13 @@ def _require_classes(data: Instances, name: str, actual: Indexes) -> None:
         raise DataError(f"the data has no {rows}, so nothing can be measured.")
 
 
-def _evaluation_of(
+def _evaluation(
     classes: tuple[str, ...],
     logs: Floats,
     actual: Indexes,
     weights: Floats,
     costs: dict[str, Any] | None,
-    **details: Any,
+    **fields: Any,
 ) -> Evaluation:
     """Evaluate log probabilities, which have no columns for classes that the model never saw."""
     known = logs.shape[1]
@@ -229,5 +227,5 @@ def _evaluation_of(
         costs=costs,
         actual=actual,
         weights=weights,
-        **details,
+        **fields,
     )

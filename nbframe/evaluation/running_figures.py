@@ -24,9 +24,8 @@ class Baselines:
         repeated = np.append(self._last, actual)[np.append(0, latest)]
         undelayed = np.array([self._majority(actual, weights, classes), repeated[:-1]])
         # Until the first label has come, they predict as they do for the first row.
-        before_labels = np.repeat(
-            [[0], [-1]], min(max(self.delay - self._rows, 0), len(actual)), axis=1
-        )
+        waiting = min(max(self.delay - self._rows, 0), len(actual))
+        before_labels = np.repeat([[0], [-1]], waiting, axis=1)
         predictions = np.concatenate([before_labels, self._pending, undelayed], axis=1)
         self._pending, self._last = predictions[:, len(actual) :], repeated[-1]
         self._rows += len(actual)

@@ -134,7 +134,7 @@ def plot_calibration(evaluation: Evaluation, label: Any = None) -> Plot:
         subject = shortened(evaluation.classes[index], 14)
         title, event = f"Calibration of {subject}", "observed"
     bins = np.minimum(confidence * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(np.intp)
-    rows, expected, observed_rows = (
+    rows, expected, observed = (
         np.bincount(bins, weights * each, _CALIBRATION_BINS) for each in (1, confidence, right)
     )
     used = np.flatnonzero(rows)
@@ -142,7 +142,7 @@ def plot_calibration(evaluation: Evaluation, label: Any = None) -> Plot:
     width = 1 / _CALIBRATION_BINS
     bars = axes.bar((used + 0.5) * width, rows[used] / rows.sum(), 0.92 * width, color="#e4e8ed")
     (ideal,) = axes.plot([0, 1], [0, 1], color=MUTED, lw=0.8, ls=":")
-    x, y = expected[used] / rows[used], observed_rows[used] / rows[used]
+    x, y = expected[used] / rows[used], observed[used] / rows[used]
     # A bin of a few rows is mostly noise, so it is left out of the line.
     has_enough_rows = (
         np.bincount(bins[weights > 0], minlength=_CALIBRATION_BINS)[used] >= _FEWEST_ROWS_PER_BIN
@@ -156,7 +156,7 @@ def plot_calibration(evaluation: Evaluation, label: Any = None) -> Plot:
     axes.set(xlim=(0, 1.02), ylim=(-0.02, 1.02))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
-    gap = float(ratio(np.abs(expected - observed_rows).sum(), rows.sum()))
+    gap = float(ratio(np.abs(expected - observed).sum(), rows.sum()))
     set_title(axes, f"{title}: {100 * gap:.1f} points off")
     return figure
 

@@ -32,11 +32,9 @@ def aligned_text(number: float, width: int, places: int) -> str:
     text = rounded_text(number, places)
     whole, point, fraction = text.partition(".")
     whole_width = width - places - (places > 0)
-    return (
-        text
-        if len(whole) > whole_width
-        else (whole.rjust(whole_width) + point + fraction).ljust(width)
-    )
+    if len(whole) > whole_width:
+        return text
+    return (whole.rjust(whole_width) + point + fraction).ljust(width)
 
 
 def fixed_text(number: float, places: int) -> str:

@@ -12,7 +12,7 @@ from nbframe.estimators.checker.trial import (
     RuleBroken,
     RuleSkipped,
     Trial,
-    learn_examples,
+    add_rows,
     probability,
 )
 from nbframe.estimators.support import bounds
@@ -38,7 +38,7 @@ def try_each(trial: Trial, rows: Sequence[Example], values: Sequence[Any]) -> No
     cell = table.cell(0, 0)
     for value in values:
         probability(cell, value)
-    learn_examples(table, [Example((value, value), 0, 1.0) for value in values])
+    add_rows(table, [Example((value, value), 0, 1.0) for value in values])
     try:
         for value in [*values, *trial.queries]:
             probability(cell, value)
@@ -61,10 +61,8 @@ def far_from_zero(trial: Trial, rows: Sequence[Example]) -> None:
         return of.answers(of.table(of.examples), of.examples)
 
     # Values with a lower bound are made large by scaling, and unbounded values by shifting.
-    is_unbounded = low == -math.inf
-    far = trial_of(
-        [x + _TIMESTAMP if is_unbounded else low + (x - low) * _TIMESTAMP for x in usual]
-    )
+    is_real = low == -math.inf
+    far = trial_of([x + _TIMESTAMP if is_real else low + (x - low) * _TIMESTAMP for x in usual])
     found, examples = answers(far), far.examples
     advice = "Raw sums of x and x**2 lose the variance: keep a running mean, or use nb.Moments"
     near = answers(usual_trial := trial_of(usual))
@@ -72,5 +70,5 @@ def far_from_zero(trial: Trial, rows: Sequence[Example]) -> None:
     if np.allclose(backwards, near, 1e-6, 0):  # Otherwise the order matters at any size.
         far.compare(examples, found, far.table(examples[::-1]), f"in the reverse order. {advice}")
     # If a small shift of all values changes no answer, a large one must not either.
-    if is_unbounded and np.allclose(answers(trial_of([x + 37.3 for x in usual])), near, 1e-6, 0):
+    if is_real and np.allclose(answers(trial_of([x + 37.3 for x in usual])), near, 1e-6, 0):
         far.compare(examples, found, near, f"with {_TIMESTAMP:g} taken off all values. {advice}")

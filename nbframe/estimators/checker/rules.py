@@ -18,7 +18,7 @@ from nbframe.estimators.checker.trial import (
     RuleBroken,
     RuleSkipped,
     Trial,
-    learn_examples,
+    add_rows,
     learned_text,
     merge_tables,
     probability,
@@ -132,7 +132,7 @@ def _asking(trial: Trial, rows: Examples) -> None:
     table = trial.table(first)
     trial.answers(table, first)
     how = "if it was also asked before the last values. Is a cached figure out of date?"
-    trial.compare(rows, trial.table([*first, *rest]), learn_examples(table, rest), how)
+    trial.compare(rows, trial.table([*first, *rest]), add_rows(table, rest), how)
 
 
 def _arrays(trial: Trial, rows: Examples) -> None:
@@ -177,7 +177,7 @@ def _merging(trial: Trial, rows: Examples) -> None:
     trial.compare(rows, whole, merge_tables(merged, other), "when merged from two parts")
     merged = merge_tables(merge_tables(trial.table(), trial.table()), other := trial.table(rows))
     trial.compare(rows, whole, merged, "when merged into an empty one")
-    learn_examples(merged, first)
+    add_rows(merged, first)
     trial.compare(rows, whole, other, "once it is merged into another, which learns more")
     trial.compare(rows, whole, merge_tables(other, trial.table()), "when merged with an empty one")
 
@@ -187,14 +187,10 @@ def _scaling(trial: Trial, rows: Examples) -> None:
     first, rest = _split(rows)
     scaled = trial.table()
     scaled.scale(0.5)  # A model that forgets scales its empty cells too.
-    trial.answers(
-        learn_examples(scaled, [row._replace(weight=4 * row.weight) for row in first]), first
-    )
+    trial.answers(add_rows(scaled, [row._replace(weight=4 * row.weight) for row in first]), first)
     scaled.scale(0.25)
     trial.compare(first, trial.table(first), scaled, "from 4 times the weights, then scale(0.25)")
-    trial.compare(
-        rows, trial.table(rows), learn_examples(scaled, rest), "if it was scaled on the way"
-    )
+    trial.compare(rows, trial.table(rows), add_rows(scaled, rest), "if it was scaled on the way")
 
 
 def _unlearning(trial: Trial, rows: Examples) -> None:
@@ -226,9 +222,7 @@ def _renumbering(trial: Trial, rows: Examples) -> None:
         return table
 
     def larger(rows: Examples) -> Any:
-        return (
-            trial.table(rows, count) if trial.gets_label_count else learn_examples(grown([]), rows)
-        )
+        return trial.table(rows, count) if trial.gets_label_count else add_rows(grown([]), rows)
 
     trial.compare(rows, larger(rows), grown(rows), f"if it grew to {count} labels afterwards")
     moved = [row._replace(values=tuple(indexes[label] for label in row.values)) for row in rows]
@@ -246,7 +240,7 @@ def _saving(trial: Trial, rows: Examples) -> None:
     loaded.set_state(reloaded(table.get_state()))
     trial.compare(first, before, loaded, "once saved and loaded")
     how = "if saved and loaded on the way"
-    trial.compare(rows, learn_examples(table, rest), learn_examples(loaded, rest), how)
+    trial.compare(rows, add_rows(table, rest), add_rows(loaded, rest), how)
 
 
 def _split(rows: Examples) -> tuple[Examples, Examples]:

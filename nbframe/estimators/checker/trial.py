@@ -102,7 +102,7 @@ class Trial:
         template = specialised(template, "for_column", column, np.array(classes), np.array(weights))
         table = make_table(template)
         table.grow(attributes, [template] * len(attributes), CLASSES)
-        return learn_examples(table, rows)
+        return add_rows(table, rows)
 
     def answers(self, table: Table, rows: Sequence[Example]) -> Floats:
         """Return the probabilities in these rows' classes: classes by attributes by queries."""
@@ -151,7 +151,7 @@ def _checked_values(support: Support, values: Sequence[Any]) -> list[Any]:
     return sorted(kept)
 
 
-def learn_examples(table: Table, rows: Iterable[Example]) -> Table:
+def add_rows(table: Table, rows: Iterable[Example]) -> Table:
     """Add each value to its cell, and return the table."""
     for values, class_index, weight in rows:
         for attribute, value in enumerate(values):

@@ -85,9 +85,8 @@ class Vocabulary:
 
         With `add_new`, new words are added to the index. Otherwise terms with one are left out.
         """
-        words, owners = self._words_in(
-            texts, self.index.find_or_add if add_new else self.index.find
-        )
+        number = self.index.find_or_add if add_new else self.index.find
+        words, owners = self._words_in(texts, number)
         # Pack the text's index into the class bits, so that one sort orders by key, then by text.
         found = words << CLASS_BITS | owners
         parts = [found[words >= FIRST_WORD]]
@@ -233,9 +232,8 @@ class Vocabulary:
         theirs = other.counts.entries()
         theirs = theirs.where(moved[theirs.classes] >= 0)
         with self.index.undone_on_error():
-            cells = (
-                self.index.add_from(other.index, theirs.keys) << CLASS_BITS | moved[theirs.classes]
-            )
+            keys = self.index.add_from(other.index, theirs.keys)
+            cells = keys << CLASS_BITS | moved[theirs.classes]
             entries = summed([self.counts.entries(), CountsByKey(cells, np.zeros(len(cells)))])
             at = self._within_limit(entries).cells.searchsorted(cells)
             entries.counts[at] = add_checked(entries.counts[at], theirs.counts, self.attribute)
