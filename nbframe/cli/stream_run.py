@@ -43,7 +43,7 @@ class StreamRun:
         self._writer = PredictionWriter(header, keep, ["prediction", "probability", "actual"])
 
     def run(self, stream: Stream, skip: int, every: int | None) -> int:
-        """Go on until the stream ends or a signal comes, and return the signal's number or 0."""
+        """Run until the stream ends or a signal comes, and return the signal's number or 0."""
         if not self._is_new and skip == self.model.stream_position:
             self._saved_position = skip
         with self._signals:
@@ -60,10 +60,10 @@ class StreamRun:
         return self._signals.received
 
     def saved_state(self) -> str:
-        """Say what the model file holds, and how to go on."""
+        """Say what the model file holds, and how to continue."""
         if not self.path or (position := self._saved_position) is None:
             return f"Nothing was saved to {self.path}." if self.path else ""
-        return f"{self.path} is saved at row {position}; --skip {position} goes on from there."
+        return f"{self.path} is saved at row {position}; --skip {position} continues from there."
 
     def save_curve(self, path: str) -> None:
         """Write the learning curve as CSV."""
@@ -119,7 +119,7 @@ class StreamRun:
         self._signals.hold()
         try:
             predicted = self.prequential.step(chunk, position)
-        except RowError:  # Nothing has changed, and reading may go on.
+        except RowError:  # Nothing has changed, and reading may continue.
             self._signals.allow()
             raise
         self._unsaved = True
@@ -128,13 +128,12 @@ class StreamRun:
         return position
 
     def _write(self, writer: "PredictionWriter", chunk: Instances, predicted: Predicted) -> None:
-        from nbframe.cli.predictions import number_cells
-        from nbframe.formats import csv_cell
+        from nbframe.cli.predictions import label_cells, number_cells
 
         classes = self.model.classes
         # With --delay, the model may not know a row's class yet.
         actual, unknown = actual_classes(chunk, self.model.class_name, classes)
-        cells = np.array([*map(csv_cell, [*classes, *unknown]), ""], object)
+        cells = label_cells([*classes, *unknown])
         probabilities = number_cells(predicted.probabilities[:, None])
         self._signals.allow_if_stuck()
         writer.write(
@@ -148,7 +147,7 @@ class StreamRun:
         try:
             self._save()
         except FileInUseError as error:
-            warn(f"a checkpoint was skipped. {self.path}: {error.strerror}. The stream goes on.")
+            warn(f"a checkpoint was skipped. {self.path}: {error.strerror}. The stream continues.")
             self._no_checkpoint_before = time.monotonic() + _PAUSE_AFTER_BLOCKED_CHECKPOINT_SECONDS
 
     def _save(self) -> None:

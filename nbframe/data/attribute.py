@@ -37,9 +37,9 @@ class Attribute:
     nested rows.
 
     The other fields remember how the values were written, so that later data is read in the same
-    way, and take no part in equality. `date_format` is a Java pattern, which also gives the order
-    of day and month. `decimal_mark` is `"."`, `","` or `"mixed"`. `unit` is such as `$` or `mm`.
-    `declared_count` is how many of the first labels were declared, if the others were only met in
+    way, and are ignored by `==`. `date_format` is a Java pattern, which also gives the order of
+    day and month. `decimal_mark` is `"."`, `","` or `"mixed"`. `unit` is `$`, `mm`, etc.
+    `declared_count` is how many of the first labels were declared, if the others were only found in
     the data. A model that forgets may drop those others. A nominal attribute is `provisional` if
     that kind was guessed from only a few values. A model makes it text if sentences follow.
 
@@ -77,7 +77,7 @@ class Attribute:
 
         Raises `DataError` if the value is None, or is not a single value.
         """
-        from nbframe.data.kinds import decide
+        from nbframe.data.kinds import guess_style
 
         if value is None:
             raise DataError(
@@ -89,7 +89,7 @@ class Attribute:
         column = column_of([value])
         if isinstance(column, Cells) and column.declared:
             return cls(name, "nominal", filter(None, column.values))
-        style = decide(column, MISSING_MARKS, typed=True, rows=None)
+        style = guess_style(column, MISSING_MARKS, typed=True, rows=None)
         if style.kind == "nominal":
             return cls(name, "nominal", [read_label({}, value)], declared_count=0, provisional=True)
         return cls(name, **style._asdict())
@@ -106,7 +106,7 @@ class Attribute:
 
     @property
     def declared_labels(self) -> tuple[str, ...]:
-        """The labels, without those that were only met in the data."""
+        """The labels, without those that were only found in the data."""
         return self.labels[: self.declared_count]
 
     def with_labels(self, labels: list[str], declared_count: int | None) -> "Attribute":
@@ -139,7 +139,7 @@ def renamed(attribute: Attribute, name: str) -> Attribute:
 
 
 def numeric_attributes(names: Iterable[str]) -> list[Attribute]:
-    """Do as `Attribute(name)` for each name, several times faster, for very wide data."""
+    """Return `Attribute(name)` for each name. This is several times faster, for very wide data."""
     attributes = []
     for name in names:
         attributes.append(attribute := object.__new__(Attribute))
@@ -151,7 +151,7 @@ def _copied_labels(attribute: Attribute) -> tuple[str, ...]:
     return tuple(islice(*vars(attribute).get("_label_source", ((), 0))))
 
 
-# Those attributes, and those of `with_labels`, find the fields that they lack in the class.
+# `numeric_attributes` and `with_labels` skip `__init__`. Class attributes supply the other fields.
 for _field in attrs.fields(Attribute)[1:]:
     setattr(Attribute, _field.name, _field.default)
 Attribute.labels = cached_property(_copied_labels)  # type: ignore[assignment]

@@ -1,4 +1,4 @@
-"""Take data in any container that is in memory."""
+"""Convert any in-memory container of rows to `Instances`."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from nbframe.data.columns import column_of
 from nbframe.data.frame_columns import is_frame, is_records
 from nbframe.data.header import Header, shared_class
-from nbframe.data.in_memory import read_columns, read_frame, read_rows
+from nbframe.data.in_memory import read_columns, read_dicts, read_frame
 from nbframe.data.instances import Instances
 from nbframe.data.liac import is_document
 from nbframe.data.options import Container, ReadOptions
@@ -38,7 +38,7 @@ def as_instances(
     `Instances` and documents have declared kinds, so `header` and `ignore` leave them as they are.
 
     Raises `DataError` for anything else, `RowError` for a bad value, and `ClassChoiceError` if
-    the class is absent or plainly not one.
+    the class is absent or clearly not a class.
 
     >>> as_instances([{"price": "$1,200", "sold": True}])[0]
     {'price': 1200.0, 'sold': 'true'}
@@ -49,12 +49,11 @@ def as_instances(
     if is_document(data):
         data = Instances.from_liac(data)
         if header and class_attribute == -1:
-            data.header = Header(
-                data.header.relation, data.header.attributes, shared_class(data.header, header)
-            )
+            own = data.header
+            data.header = Header(own.relation, own.attributes, shared_class(own, header))
     if isinstance(data, Instances | Stream):
         return _redeclared(data.read() if isinstance(data, Stream) else data, options)
-    read = read_frame if is_frame(data) or is_records(data) else read_rows
+    read = read_frame if is_frame(data) or is_records(data) else read_dicts
     return Instances(*read(data, options))
 
 
@@ -73,11 +72,9 @@ def _redeclared(data: Instances, options: ReadOptions) -> Instances:
         if (attribute := old.attributes[j]).kind != kind:
             # A class that is not also named in `nominal` is checked, as in any other container.
             is_named = j in map(old.position, options.nominal)
-            only = (
-                ReadOptions(0, nominal=[0] * is_named)
-                if kind == "nominal"
-                else ReadOptions(None, string=0)
-            )
+            only = ReadOptions(None, string=0)
+            if kind == "nominal":
+                only = ReadOptions(0, nominal=[0] if is_named else [])
             column = column_of(attribute.decode(data.column(j)))
             new, (columns[j],) = read_columns([attribute.name], [column], only, Container(""))
             changed[j] = new.attributes[0]

@@ -10,7 +10,7 @@ import numpy as np
 
 from nbframe.data import numbers
 from nbframe.data.attribute import Attribute
-from nbframe.data.columns import Cells, Column, Converted, as_cells, objects
+from nbframe.data.columns import Cells, Converted, RawColumn, as_cells, objects
 from nbframe.data.dates import DAY_FIRST, EARLIEST, LATEST, MONTH_FIRST, read_both_orders
 from nbframe.data.kinds import Style, proven_style
 from nbframe.data.values import (
@@ -60,14 +60,14 @@ def convert_value(attribute: Attribute, value: Any) -> float | str | None:
         read = _number if kind == "numeric" else _date
         try:
             return read(attribute, plain, MISSING_MARKS)
-        except ValueError:  # Like a column, it may prove a style that the attribute did not have.
+        except ValueError:  # Like a column, the value may show another decimal mark or date order.
             return read(with_style(attribute, [label_text(plain).strip()]), plain, MISSING_MARKS)
     except ValueError:
-        raise DataError(f"attribute {shown(attribute.name)} {_why(attribute, plain)}") from None
+        raise DataError(f"attribute {shown(attribute.name)} {_problem(attribute, plain)}") from None
 
 
 def convert_column(
-    attribute: Attribute, column: Column, missing: frozenset[str] = MISSING_MARKS
+    attribute: Attribute, column: RawColumn, missing: frozenset[str] = MISSING_MARKS
 ) -> Converted:
     """Convert a column to what `Instances` stores, and find its bad cells.
 
@@ -82,7 +82,7 @@ def convert_column(
         moments = np.where(column == column, column.view(np.int64), np.nan)
         bad = np.flatnonzero((moments < EARLIEST) | (moments > LATEST)).tolist()
         moments[bad] = np.nan
-        converted = Converted(moments, bad, lambda row: _why(attribute, str(column[row])))
+        converted = Converted(moments, bad, lambda row: _problem(attribute, str(column[row])))
     elif kind != "string" and column.dtype.kind == "f":
         converted = Converted(column)
     else:
@@ -95,7 +95,7 @@ def convert_column(
 
 
 def with_style(attribute: Attribute, texts: Collection[str]) -> Attribute:
-    """Set the decimal mark or date order that these texts prove. What they leave open stays."""
+    """Set the decimal mark or date order that these texts prove. Otherwise keep the old one."""
     old = Style(attribute.kind, attribute.date_format, attribute.decimal_mark, attribute.unit)
     new = proven_style(old, texts)
     return attribute if new == old else attrs.evolve(attribute, **new._asdict())
@@ -112,7 +112,7 @@ def _convert_cells(attribute: Attribute, cells: Cells, missing: frozenset[str]) 
     else:
         bad = [i for i, value in enumerate(values) if type(value) is Unusable]
         converted = Converted(objects([read_text(value, missing) for value in values]), bad)
-    return converted._replace(why=lambda i: _why(attribute, values[i])).for_rows(cells.indexes)
+    return converted._replace(why=lambda i: _problem(attribute, values[i])).for_rows(cells.indexes)
 
 
 def _numbers(attribute: Attribute, values: list[Any], missing: frozenset[str]) -> Converted:
@@ -154,7 +154,7 @@ def _as_float(number: float) -> float:
 
 
 def _date(attribute: Attribute, value: PlainValue, missing: frozenset[str]) -> float:
-    """Do as `_dates` for one value. The usual forms avoid the overhead of arrays."""
+    """Apply `_dates` to one value. The usual forms avoid the overhead of arrays."""
     is_usual = attribute.date_format in (None, DAY_FIRST, MONTH_FIRST)
     if isinstance(value, str) and is_usual and _STRICT_ISO.fullmatch(value):
         value = datetime.fromisoformat(value)
@@ -187,7 +187,7 @@ def _dates(attribute: Attribute, values: Sequence[Any], missing: frozenset[str])
     return Converted(moments, bad)
 
 
-def _why(attribute: Attribute, value: PlainValue) -> str:
+def _problem(attribute: Attribute, value: PlainValue) -> str:
     """Say what is wrong with a bad value, and what to do."""
     text = label_text(value).strip()
     if isinstance(value, Unusable):
@@ -198,14 +198,14 @@ def _why(attribute: Attribute, value: PlainValue) -> str:
         cause = "which is not a date like the others"
         if abs(day_first - month_first) > 0:
             cause = "which may have the day or the month first"
-        cure = "Write dates as 2024-01-31."
+        advice = "Write dates as 2024-01-31."
     elif unit not in (None, attribute.unit) and numbers.as_number(number) is not None:
         others = f"are in {shown(attribute.unit)}" if attribute.unit else "have no unit"
-        cause, cure = f"but its other numbers {others}", "Use one unit throughout."
+        cause, advice = f"but its other numbers {others}", "Use one unit throughout."
     elif numbers.is_ambiguous(number):
-        cause = "and its mark may be decimal or between thousands"
-        cure = "Write it without one, or with a decimal point."
+        cause = "and its comma or point may be decimal or between thousands"
+        advice = "Write it without one, or with a decimal point."
     else:
         cause = "which is not a number"
-        cure = "Write a plain number, or list it in missing= (--missing) if it means no value."
-    return f"is {shown(text)}, {cause}. {cure} {_AS_LABELS}"
+        advice = "Write a plain number, or list it in missing= (--missing) if it means no value."
+    return f"is {shown(text)}, {cause}. {advice} {_AS_LABELS}"

@@ -11,7 +11,7 @@ from nbframe.data.attribute import Attribute, numeric_attributes
 from nbframe.data.columns import Cells, as_cells, column_of
 from nbframe.data.header import Header, as_list, dense_storage
 from nbframe.data.in_memory import check_weights, read_columns
-from nbframe.data.kinds import check_class, tally
+from nbframe.data.kinds import check_class, count_texts
 from nbframe.data.labels import LabelEncoder, by_value
 from nbframe.data.options import Container, ReadOptions
 from nbframe.data.values import MISSING_MARKS, Unusable, is_missing, label_text, plain_value
@@ -67,7 +67,7 @@ def _classes(name: str, y: Array) -> tuple[Attribute, Array]:
         return Attribute(name, "nominal", labels, declared_count=0), codes
     cells = Cells.of(y.tolist()) if is_integer else as_cells(column_of(y))
     if any(isinstance(value, float) and value % 1 for value in cells.values):
-        check_class([name], 0, tally(cells, MISSING_MARKS), chosen=True)
+        check_class([name], 0, count_texts(cells, MISSING_MARKS), chosen=True)
     attribute, codes, warnings = _class_labels(name, cells.declared, *cells.values)
     for message in warnings:
         warn(message)
@@ -90,7 +90,7 @@ def _class_labels(name: str, declared: bool, *values: Any) -> tuple[Attribute, A
 def _numbered(
     width: int, labels: tuple[tuple[int, tuple[str, ...]], ...], classes: Attribute | None
 ) -> Header:
-    """Batches of one data set share a header, which for wide data costs more than their rows."""
+    """Cache the header: for a batch of wide data, making it takes longer than reading the rows."""
     return _labelled(_numbered_attributes(width), labels, classes)
 
 
@@ -131,12 +131,12 @@ def encode_labels(values: Array) -> tuple[list[str], Array]:
     """Return the labels in a column, sorted by value, and each row's index, NaN if missing."""
     if values.dtype.kind in "iu" and len(values) and values.min() >= 0 and values.max() < 1 << 16:
         # Counting small whole numbers is many times faster than sorting them.
-        # Mostly the first rows hold them all, and the rest need no counting.
-        met = np.bincount(values[:4096].astype(np.intp), minlength=int(values.max()) + 1) > 0
-        met = met if met.all() else np.bincount(values.astype(np.intp, copy=False)) > 0
-        indexes = (met.cumsum() - 1).astype(np.uint16)
-        codes = values.astype(np.min_scalar_type(len(met))) if met.all() else indexes.take(values)
-        return [str(value) for value in np.flatnonzero(met)], codes
+        # Usually the first rows hold them all, and the rest need no counting.
+        seen = np.bincount(values[:4096].astype(np.intp), minlength=int(values.max()) + 1) > 0
+        seen = seen if seen.all() else np.bincount(values.astype(np.intp, copy=False)) > 0
+        indexes = (seen.cumsum() - 1).astype(np.uint16)
+        codes = values.astype(np.min_scalar_type(len(seen))) if seen.all() else indexes.take(values)
+        return [str(value) for value in np.flatnonzero(seen)], codes
     if values.dtype.kind in "OUT":
         items = values.tolist()
         distinct = [item for item in set(items) if not is_missing(item)]
@@ -170,7 +170,7 @@ def _one_per_row(name: str, values: Array, rows: int) -> Array:
 
 
 def _columns(matrix: Array, positions: list[int]) -> Array:
-    """Gather columns, as bytes where that loses nothing, which makes later passes cheap."""
+    """Copy these columns, as uint8 if that is exact, which makes later passes faster."""
     if not positions:
         return matrix[:0]
     if matrix.dtype.kind == "b":
@@ -190,9 +190,8 @@ def _columns(matrix: Array, positions: list[int]) -> Array:
 def _canonical(X: Sparse) -> Sparse:
     from scipy import sparse
 
-    matrix = (X if isinstance(X, sparse.csr_array) else sparse.csr_array(X)).astype(
-        np.float64, copy=False
-    )
+    matrix = X if isinstance(X, sparse.csr_array) else sparse.csr_array(X)
+    matrix = matrix.astype(np.float64, copy=False)
     if not matrix.has_canonical_format:
         matrix = matrix.copy()
         matrix.sum_duplicates()

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nbframe.data import numbers
-from nbframe.data.columns import Cells, Column, as_cells
+from nbframe.data.columns import Cells, RawColumn, as_cells
 from nbframe.data.dates import date_order, read_both_orders
 from nbframe.data.values import LARGEST_EXACT, Kind, is_prose, label_text
 from nbframe.errors import ClassChoiceError, shown
@@ -29,7 +29,7 @@ class Style(NamedTuple):
     unit: str | None = None
 
 
-def decide(column: Column, missing: frozenset[str], typed: bool, rows: int | None) -> Style:
+def guess_style(column: RawColumn, missing: frozenset[str], typed: bool, rows: int | None) -> Style:
     """Find the kind and style of a column, by its first `rows` rows or by all.
 
     In a `typed` container, which could have held numbers, text of whole numbers stays labels.
@@ -43,7 +43,7 @@ def decide(column: Column, missing: frozenset[str], typed: bool, rows: int | Non
         return Style("nominal")
     if _are_decimals(_first_values(column, rows), missing):  # The usual case needs no counting.
         return Style("numeric", decimal_mark=".")
-    counts = tally(column, missing, rows)
+    counts = count_texts(column, missing, rows)
     if _are_codes(counts):
         return Style("nominal")
     if numbers.plain_numbers(counts) is not None:
@@ -52,13 +52,17 @@ def decide(column: Column, missing: frozenset[str], typed: bool, rows: int | Non
     return proven_style(Style(kind, unit=_unit(counts) if kind == "numeric" else None), counts)
 
 
-def has_few_values(column: Column, missing: frozenset[str]) -> bool:
+def has_few_values(column: RawColumn, missing: frozenset[str]) -> bool:
     """Tell whether a column of labels is too short to show that it is not text."""
-    return isinstance(column, Cells) and not column.declared and tally(column, missing).total() < 20
+    return (
+        isinstance(column, Cells)
+        and not column.declared
+        and count_texts(column, missing).total() < 20
+    )
 
 
 def proven_style(style: Style, texts: Collection[str]) -> Style:
-    """Set the decimal mark or date order that these texts prove. What they leave open stays."""
+    """Set the decimal mark or date order that these texts prove. Otherwise keep the old one."""
     if style.kind == "date":
         return style._replace(date_format=date_order(list(texts), style.date_format))
     if style.kind != "numeric":
@@ -67,12 +71,14 @@ def proven_style(style: Style, texts: Collection[str]) -> Style:
     # A currency sign leaves a number as it is. Any other unit may be on another scale.
     if not unit and (found := _unit(Counter(texts))) and numbers.is_currency(found):
         unit = found
-    if not mark and unit and unit[-1] in "$£¥":  # Those who use these signs write $1,200.
+    if not mark and unit and unit[-1] in "$£¥":  # Their countries write $1,200.50.
         mark = "."
     return style._replace(decimal_mark=mark, unit=unit)
 
 
-def tally(column: Column, missing: frozenset[str], rows: int | None = SAMPLE_ROWS) -> Counter[str]:
+def count_texts(
+    column: RawColumn, missing: frozenset[str], rows: int | None = SAMPLE_ROWS
+) -> Counter[str]:
     """Count the values in the first rows that say something about the kind, as text."""
     cells = column if isinstance(column, Cells) else as_cells(column[:rows])
     values = _first_values(cells, rows)
@@ -91,7 +97,7 @@ def _first_values(cells: Cells, rows: int | None) -> list[Any]:
 
 
 def _are_decimals(values: list[Any], missing: frozenset[str]) -> bool:
-    """Tell texts that are all plain numbers, of which the first few prove a decimal point."""
+    """Tell whether all texts are plain numbers, and the first few prove a decimal point."""
     try:
         mark = numbers.proven_mark({*map(str.strip, values[:10])} - missing)
         return mark == "." and numbers.plain_numbers(values) is not None
@@ -106,9 +112,9 @@ def _is_integers_as_text(values: list[object]) -> bool:
 
 
 def _kind(counts: Counter[str]) -> Kind:
-    """Choose a kind. A column that is meant as numbers or dates is so despite stray words.
+    """Choose a kind. A column of numbers or dates keeps that kind even if it has a few words.
 
-    Those then fail as cells, with their place, instead of turning each number into a label.
+    Those words are then reported as bad cells. Otherwise each number would become a label.
     """
     texts = list(counts)
     split = {text: numbers.split_unit(text) for text in texts}
@@ -117,18 +123,18 @@ def _kind(counts: Counter[str]) -> Kind:
     if len(units) == len(texts) and different <= 1 and (not different or _unit(counts)):
         return "numeric"
     # Many different words after numbers are not units, but addresses or the like.
-    if _is_meant(counts, {text for text, unit in units.items() if not unit or different <= 5}):
+    if _mostly_fits(counts, {text for text, unit in units.items() if not unit or different <= 5}):
         return "numeric"
     texts_with_digits = [text for text in texts if _DIGIT.search(text)]
     moments = np.fmin(*read_both_orders(texts_with_digits))
     dates = {texts_with_digits[i] for i in np.flatnonzero(moments == moments)}
-    if len(dates) == len(texts) or _is_meant(counts, dates):
+    if len(dates) == len(texts) or _mostly_fits(counts, dates):
         return "date"
     return "string" if is_prose(texts, counts.total()) else "nominal"
 
 
 def _unit(counts: Counter[str]) -> str | None:
-    """Return the commonest unit, if more numbers have it than have none. 0 needs no unit."""
+    """Return the most common unit, if more numbers have it than have none. 0 needs no unit."""
     if numbers.plain_numbers(counts) is not None:
         return None
     units: Counter[str | None] = Counter()
@@ -140,23 +146,23 @@ def _unit(counts: Counter[str]) -> str | None:
 
 
 def _are_codes(texts: Collection[str]) -> bool:
-    """Tell digits that a number would not keep: postcodes, or very long identifiers."""
+    """Tell whether these are codes that a float would change: postcodes, or very long IDs."""
     if not all(map(str.isdecimal, texts)) or len(set(map(len, texts))) != 1:
         return False
     lowest, highest = min(texts), max(texts)
     return len(lowest) > 1 and (int(lowest[0]) == 0 or int(highest[:20]) > LARGEST_EXACT)
 
 
-def _is_meant(counts: Counter[str], fitting: set[str]) -> bool:
-    """Tell values of one kind with strays among them from labels such as 2, 4 and `more`."""
+def _mostly_fits(counts: Counter[str], fitting: set[str]) -> bool:
+    """Tell whether values outside `fitting` are errors, and not labels as in 2, 4 and `more`."""
     cells = sum(counts[text] for text in fitting)
-    strays, stray_cells = len(counts) - len(fitting), counts.total() - cells
-    if cells <= stray_cells and len(fitting) <= max(strays, _FEW):
+    outliers, outlier_cells = len(counts) - len(fitting), counts.total() - cells
+    if cells <= outlier_cells and len(fitting) <= max(outliers, _FEW):
         return False
-    if strays > _FEW and 10 * strays > len(counts):  # Mixed codes, such as ticket numbers.
+    if outliers > _FEW and 10 * outliers > len(counts):  # Mixed codes, such as ticket numbers.
         return False
     varied = len(fitting) > _FEW or 2 * len(fitting) > cells
-    return varied or 0 < stray_cells <= max(1, cells // 100)
+    return varied or 0 < outlier_cells <= max(1, cells // 100)
 
 
 def check_class(names: Sequence[str], position: int, counts: Counter[str], chosen: bool) -> None:
@@ -168,26 +174,26 @@ def check_class(names: Sequence[str], position: int, counts: Counter[str], chose
     size = f"{len(counts):,} different values in {counts.total():,} rows"
     name = shown(names[position])
     subject = f"the last column, {name}, is the class by default, but it"
-    cure = "Name the class with --class or class_attribute=."
+    advice = "Name the class with --class or class_attribute=."
     fewest = 8 if chosen else 4
     if has_fractions and len(counts) >= (fewest if mostly_distinct else 30):
         subject = f"the class, {name}," if chosen else subject
         raise ClassChoiceError(
-            f"{subject} looks like a measurement: it has {size}. {cure} To predict this column, "
+            f"{subject} looks like a measurement: it has {size}. {advice} To predict this column, "
             "group its values into a few ranges. If they are labels, name it in nominal= "
             "(--nominal)."
         )
     if not chosen and mostly_distinct and len(counts) >= 8:
         hint = " It is the only column: set columns apart with commas, semicolons or tabs."
-        raise ClassChoiceError(f"{subject} has {size}. {cure}{hint * (len(names) == 1)}")
+        raise ClassChoiceError(f"{subject} has {size}. {advice}{hint * (len(names) == 1)}")
 
 
-def starts_with_names(columns: Sequence[Column], missing: frozenset[str]) -> bool:
+def has_second_header(columns: Sequence[RawColumn], missing: frozenset[str]) -> bool:
     """Tell whether the first row is a second header line, with questions, groups or units.
 
-    Such a row has a word of its own in every column whose other values are numbers or recur.
+    In each column whose other values are numbers or repeat, such a row has a unique word.
     """
-    odd, is_telling = 0, False
+    odd, is_clear = 0, False
     for column in columns:
         if not isinstance(column, Cells):
             if len(column) and column[0] == column[0]:
@@ -195,14 +201,14 @@ def starts_with_names(columns: Sequence[Column], missing: frozenset[str]) -> boo
             continue
         if len(column.indexes) < 10:
             return False
-        first = next(iter(tally(column, missing, 1)), None)
+        first = next(iter(count_texts(column, missing, 1)), None)
         if first is None:
             continue
-        counts = tally(column, missing)
+        counts = count_texts(column, missing)
         if counts.pop(first) > 1 or numbers.as_number(numbers.split_unit(first)[0]) is not None:
             return False
-        heads_numbers = bool(counts) and numbers.plain_numbers(counts) is not None
-        if heads_numbers or 1 < len(counts) <= counts.total() // 8:
+        is_above_numbers = bool(counts) and numbers.plain_numbers(counts) is not None
+        if is_above_numbers or 1 < len(counts) <= counts.total() // 8:
             odd += 1
-            is_telling |= heads_numbers or " " in first
-    return odd >= (2 if is_telling else 3)
+            is_clear |= is_above_numbers or " " in first
+    return odd >= (2 if is_clear else 3)

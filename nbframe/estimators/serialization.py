@@ -1,6 +1,6 @@
 """An estimator's state as plain JSON values, and back, bit for bit.
 
-Numbers, text, lists and dicts with text keys stand for themselves. Anything else is an object
+Numbers, text, lists and dicts with text keys are stored as they are. Anything else is an object
 whose "$" names its type.
 """
 
@@ -20,7 +20,7 @@ from nbframe.estimators.base import Estimator
 from nbframe.estimators.registry import saved_class, saved_name
 from nbframe.spellings import overrides
 
-# A larger array is packed. As a list of Python numbers, it would take many times its own memory.
+# A larger array is compressed. As a list of Python numbers, it would need far more memory.
 _MOST_LISTED = 256
 _SEQUENCES: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _MAPPINGS: dict[str, Any] = {"dict": dict, "Counter": Counter, "OrderedDict": OrderedDict}
@@ -28,7 +28,7 @@ _FACTORIES: dict[str, Any] = {"int": int, "float": float, "list": list} | _SEQUE
 
 
 def encode(value: Any, field: str, names: set[str] | None = None) -> Any:
-    """Turn a value into JSON's types. `names` collects the saved names of the estimators met."""
+    """Turn a value into JSON's types. `names` collects the saved names of any estimators in it."""
 
     def inner(item: Any, where: str = field) -> Any:
         return encode(item, where, names)
@@ -48,24 +48,18 @@ def encode(value: Any, field: str, names: set[str] | None = None) -> Any:
     factory = value.default_factory if kind is defaultdict else None
     if kind in _MAPPINGS.values() or factory in _FACTORIES.values():
         default = {"default": factory.__name__} if factory else {}
-        return {
-            "$": kind.__name__,
-            "items": inner([list(pair) for pair in value.items()]),
-        } | default
+        items = inner([list(pair) for pair in value.items()])
+        return {"$": kind.__name__, "items": items} | default
     if (kind is np.ndarray or isinstance(value, np.generic)) and value.dtype.kind in "biufUO":
+        shape = list(value.shape) if kind is np.ndarray else None
+        array = {"$": "array", "type": value.dtype.str, "shape": shape}
         if value.size > _MOST_LISTED and value.dtype.kind != "O":
-            packed = base64.b64encode(zlib.compress(np.ascontiguousarray(value).data, 1)).decode()
-            return {
-                "$": "array",
-                "type": value.dtype.str,
-                "shape": list(value.shape),
-                "zlib": packed,
-            }
+            compressed = zlib.compress(np.ascontiguousarray(value).data, 1)
+            return array | {"zlib": base64.b64encode(compressed).decode()}
         items = np.ravel(value).tolist()
         if value.dtype.kind == "O" or (value.dtype.kind == "f" and not np.isfinite(value).all()):
             items = inner(items)
-        shape = list(value.shape) if kind is np.ndarray else None
-        return {"$": "array", "type": value.dtype.str, "shape": shape, "items": items}
+        return array | {"items": items}
     if kind in (Attribute, Header):
         fields = attrs.asdict(value, recurse=False)
         if kind is Header:
@@ -84,7 +78,7 @@ def encode(value: Any, field: str, names: set[str] | None = None) -> Any:
 
 
 def decode(value: Any) -> Any:
-    """Undo `encode`. Only the types above, and estimators registered or defined, are made."""
+    """Undo `encode`. It creates only the types above, and estimators that are already known."""
     if isinstance(value, list):
         return [decode(item) for item in value]
     if not isinstance(value, dict):
@@ -110,17 +104,15 @@ def decode(value: Any) -> Any:
             estimator: Estimator = object.__new__(saved_class(fields["name"]))
             estimator.set_state(fields["state"])
             return estimator
-    return (
-        _MAPPINGS[kind](dict(fields["items"]))
-        if kind in _MAPPINGS
-        else _SEQUENCES[kind](fields["items"])
-    )
+    if kind in _MAPPINGS:
+        return _MAPPINGS[kind](dict(fields["items"]))
+    return _SEQUENCES[kind](fields["items"])
 
 
 def _decode_array(saved: dict[str, Any]) -> Any:
     kind, items = np.dtype(saved["type"]), saved.get("items", ())
     if "zlib" in saved:
-        # The shape bounds what is unpacked, whatever the file holds.
+        # Decompress no more than the shape needs, whatever the file holds.
         size = math.prod(saved["shape"]) * kind.itemsize
         data = zlib.decompressobj().decompress(base64.b64decode(saved["zlib"]), max(size, 1))
         array = np.frombuffer(data, kind).copy()

@@ -20,9 +20,9 @@ from nbframe.evaluation.folds import shuffled, stratified_folds
 from nbframe.evaluation.metrics import Evaluation, confusion, losses
 from nbframe.spellings import overrides
 
-# From about this many rows a fold, learning each fold once and merging beats learning it again.
+# From this many rows per fold, it is faster to learn each fold once and merge the models.
 _FEWEST_ROWS_TO_MERGE = 2000
-# Copying and merging models costs as much for each label as learning this many values again.
+# For each label, copying and merging models takes as long as learning this many values.
 _VALUES_FOR_A_LABEL = 1000
 
 
@@ -30,8 +30,10 @@ def evaluate(model: NaiveBayes, test: Rows) -> Evaluation:
     """Measure a built model on test rows, which it does not learn.
 
     `test` is a table, a stream, a data frame or a list of dicts. A class that the model has never
-    seen counts as a mistake, with a warning. Raise `DataError` for bad data, or if no row has a
-    class that the model knows.
+    seen counts as a mistake, with a warning.
+
+    Return an `Evaluation`. Raise `DataError` for bad data, or if no row has a class that the
+    model knows.
     """
     test = in_memory(test, model)
     name, known = model.class_name, model.classes
@@ -52,8 +54,10 @@ def evaluate(model: NaiveBayes, test: Rows) -> Evaluation:
         warn(f"the model has never seen these test classes, which count as wrong: {rows}.")
     logs = model.distributions_for_instances(test, log=True)[:, : len(known)]
     fold = np.zeros(len(test), np.intp)
-    about = {"method": "Test data", "class_name": name, "unseen_labels": never_seen}
-    return _of_table((*known, *unseen), logs, actual, test.weights, model.costs, fold=fold, **about)
+    fields = {"method": "Test data", "class_name": name, "unseen_labels": never_seen}
+    return _evaluation(
+        (*known, *unseen), logs, actual, test.weights, model.costs, fold=fold, **fields
+    )
 
 
 def cross_validate(
@@ -64,24 +68,26 @@ def cross_validate(
     repeats: int = 1,
     class_attribute: str | int = -1,
 ) -> Evaluation:
-    """Measure a model's settings on Weka's stratified folds. The model is left alone.
+    """Measure a model's settings on Weka's stratified folds. The model is not changed.
 
     `data` is a table, a stream, a data frame or a list of dicts, and `class_attribute` the name
     or position of its class. With `repeats`, the seeds are `seed`, `seed + 1` and so on, and the
-    figures are means. Raise `DataError` for bad data, or for more folds than rows.
+    figures are means.
+
+    Return an `Evaluation`. Raise `DataError` for bad data, or for more folds than rows.
 
     >>> data = Instances.from_arrays([[1.0], [1.5], [2.0], [8.0], [8.5], [9.0]], list("aaabbb"))
     >>> cross_validate(NaiveBayes(), data, folds=3).accuracy
     1.0
     """
     if not isinstance(model, NaiveBayes) or not isinstance(seed, int | Integral):
-        raise TypeError("cross_validate takes a model, such as NaiveBayes(), and a whole seed.")
+        raise TypeError("cross_validate takes a model, such as NaiveBayes(), and an integer seed.")
     data = in_memory(data, model, whole=True, class_attribute=class_attribute)
     if not isinstance(folds, int | Integral) or folds < 2:
         raise DataError(f"cross-validation needs 2 or more folds, not {shown(folds)}.")
     if not isinstance(repeats, int | Integral) or repeats < 1:
         raise DataError(f"repeats must be a whole number, 1 or more, not {shown(repeats)}.")
-    # Checked whole and once, so that an error names the first bad row by its own index.
+    # Check before splitting, so that an error gives the bad row's index in the whole table.
     model.unbuilt().check_rows(data)
     target = data.header.attributes[data.header.class_index or 0]
     if folds > len(data):
@@ -101,7 +107,7 @@ def cross_validate(
     )
 
 
-def split(data: Instances, percent: float, seed: int) -> tuple[Instances, Instances]:
+def percentage_split(data: Instances, percent: float, seed: int) -> tuple[Instances, Instances]:
     """Shuffle as Weka does, and return that percentage of the rows to train on, and the rest."""
     if not 0 < percent < 100:
         raise DataError(f"a split takes a percentage between 0 and 100, not {percent:g}.")
@@ -124,19 +130,19 @@ def _one_run(
     logs = np.empty((len(target.labels), len(data))).T
     parts = [data[rows] for rows in tests]
     models: Iterator[NaiveBayes] = (
-        built_quietly(model, data[fold != index]) for index in range(folds)
+        built_without_warnings(model, data[fold != index]) for index in range(folds)
     )
     if _is_worth_merging(data, folds) and _merges_exactly(model, data.header):
-        shards = [built_quietly(model, part) for part in parts]
-        models = _all_but_each(shards, built_quietly(model, data.header))
+        shards = [built_without_warnings(model, part) for part in parts]
+        models = _merged_without_each(shards, built_without_warnings(model, data.header))
     for rows, part, trained in zip(tests, parts, models, strict=True):
         logs[rows] = trained.distributions_for_instances(part, log=True)
-    about = {"method": f"{folds}-fold cross-validation", "class_name": target.name}
-    return _of_table(target.labels, logs, actual, data.weights, model.costs, fold=fold, **about)
+    fields = {"method": f"{folds}-fold cross-validation", "class_name": target.name}
+    return _evaluation(target.labels, logs, actual, data.weights, model.costs, fold=fold, **fields)
 
 
 def _is_worth_merging(data: Instances, folds: int) -> bool:
-    # A merge costs every cell, while learning sparse rows costs only their stored values.
+    # A merge visits every cell, while learning sparse rows visits only their stored values.
     if data.is_sparse or len(data) < _FEWEST_ROWS_TO_MERGE * folds:
         return False
     labels = sum(len(each.labels) for each in data.header.attributes)
@@ -148,22 +154,22 @@ def _merges_exactly(model: NaiveBayes, header: Header) -> bool:
     if own_build or model.options.needs_all_rows(header):
         return False
     try:
-        built_quietly(model, header).check_mergeable()
+        built_without_warnings(model, header).check_mergeable()
     except (DataError, EstimatorError):
         return False
     return True
 
 
-def built_quietly(model: NaiveBayes, data: Instances | Header) -> NaiveBayes:
+def built_without_warnings(model: NaiveBayes, data: Instances | Header) -> NaiveBayes:
     """Build a fold's model, with the settings of another and without repeating its warnings."""
-    twin = model.unbuilt()
-    twin.warns = False
-    twin.build_classifier(data)
-    return twin
+    fold_model = model.unbuilt()
+    fold_model.warns = False
+    fold_model.build_classifier(data)
+    return fold_model
 
 
-def _all_but_each(shards: list[NaiveBayes], rest: NaiveBayes) -> Iterator[NaiveBayes]:
-    """Yield, for each shard, `rest` merged with all the others. Halving saves most merges."""
+def _merged_without_each(shards: list[NaiveBayes], rest: NaiveBayes) -> Iterator[NaiveBayes]:
+    """Yield, for each shard, `rest` merged with all the others. Recursion shares most merges."""
     if len(shards) == 1:
         yield rest
         return
@@ -172,15 +178,16 @@ def _all_but_each(shards: list[NaiveBayes], rest: NaiveBayes) -> Iterator[NaiveB
         merged = copy.deepcopy(rest)
         for shard in other:
             merged.merge(shard)
-        yield from _all_but_each(half, merged)
+        yield from _merged_without_each(half, merged)
 
 
 def in_memory(
     data: Rows, model: NaiveBayes, whole: bool = False, class_attribute: str | int = -1
 ) -> Instances:
-    """Take rows in any container. The class is by default their own, the model's, or the last.
+    """Convert rows in any container to `Instances`.
 
-    Unless they are wanted `whole`, a built model gives the kinds, and says which columns to parse.
+    The default class is the rows' own, or else the model's, or else the last column. A built
+    model decides the columns' kinds and which are parsed, unless `whole` asks for all columns.
     """
     if model.is_built and not whole:
         return as_instances(data, header=model.header, ignore=model.options.ignore)
@@ -191,23 +198,19 @@ def in_memory(
 
 def _require_classes(data: Instances, name: str, actual: Indexes) -> None:
     if not data.weights[actual >= 0].any():
-        rows = (
-            "has no rows"
-            if not len(data)
-            else f"has no row with a class {shown(name)} and a weight"
-        )
-        raise DataError(f"the data {rows}, so nothing can be measured.")
+        rows = f"row with a class {shown(name)} and a weight" if len(data) else "rows"
+        raise DataError(f"the data has no {rows}, so nothing can be measured.")
 
 
-def _of_table(
+def _evaluation(
     classes: tuple[str, ...],
     logs: Floats,
     actual: Indexes,
     weights: Floats,
     costs: dict[str, Any] | None,
-    **about: Any,
+    **fields: Any,
 ) -> Evaluation:
-    """Make the evaluation of log probabilities. They lack the classes that the model never saw."""
+    """Evaluate log probabilities, which have no columns for classes that the model never saw."""
     known = logs.shape[1]
     if known < len(classes):
         logs = np.pad(logs, [(0, 0), (0, len(classes) - known)], constant_values=-np.inf)
@@ -224,5 +227,5 @@ def _of_table(
         costs=costs,
         actual=actual,
         weights=weights,
-        **about,
+        **fields,
     )

@@ -8,6 +8,7 @@ import numpy as np
 
 from nbframe.arrays import Floats, Indexes, ignore_float_errors
 from nbframe.classifier.features.costs import cost_matrix, decisions
+from nbframe.errors import DataError
 from nbframe.text import aligned, html_table, value_text
 
 _SMALLEST_PROBABILITY = 1e-15
@@ -15,9 +16,9 @@ _WIDEST_CONFUSION_MATRIX = 40
 
 
 def losses(probabilities: Floats, actual: Indexes) -> Floats:
-    """Return each row's log loss. That of a row without a class is of no meaning."""
-    of_truth = np.take_along_axis(probabilities, actual[:, None], axis=1)[:, 0]
-    each: Floats = -np.log(np.maximum(of_truth, _SMALLEST_PROBABILITY))
+    """Return each row's log loss. For a row without a class, it is meaningless."""
+    of_true_class = np.take_along_axis(probabilities, actual[:, None], axis=1)[:, 0]
+    each: Floats = -np.log(np.maximum(of_true_class, _SMALLEST_PROBABILITY))
     return each
 
 
@@ -54,7 +55,7 @@ def pr_area(hits: Floats, misses: Floats) -> float:
 def log_odds(logs: Floats) -> Floats:
     """Turn log probabilities, rows by classes, into each class's log odds against the rest."""
     odds: Floats = logs - np.log1p(-np.exp(logs))
-    # For the winner, 1 - p has lost its digits, but the other classes still have theirs.
+    # For the best class, 1 - p may round to 0. The sum of the other classes stays accurate.
     winners = np.arange(len(logs)), logs.argmax(axis=1)
     others = logs.copy()
     others[winners] = -np.inf
@@ -117,15 +118,15 @@ class Evaluation:
 
     @property
     def mean_cost(self) -> float:
-        """The cost for each row. Without `costs`, every mistake costs 1."""
-        spent = self.confusion_matrix * cost_matrix(self.costs, self.classes)
-        return float(ratio(spent.sum(), self.total))
+        """The mean cost per row. Without `costs`, every mistake costs 1."""
+        costs = self.confusion_matrix * cost_matrix(self.costs, self.classes)
+        return float(ratio(costs.sum(), self.total))
 
     @property
     def baseline_cost(self) -> float:
         """The mean cost of always predicting the one class for which that is cheapest."""
-        spent = self.confusion_matrix.sum(axis=1) @ cost_matrix(self.costs, self.classes)
-        return float(ratio(spent.min(initial=np.inf), self.total))
+        costs = self.confusion_matrix.sum(axis=1) @ cost_matrix(self.costs, self.classes)
+        return float(ratio(costs.min(initial=np.inf), self.total))
 
     @property
     def kappa(self) -> float:
@@ -152,7 +153,7 @@ class Evaluation:
 
     @property
     def roc_area(self) -> Floats:
-        """For each class, the chance that one of its rows outranks another's. NaN for a stream."""
+        """For each class against the rest, the area under the ROC curve. NaN for a stream."""
         return self._areas[:, 0]
 
     @property
@@ -173,21 +174,21 @@ class Evaluation:
 
     @cached_property
     def log_odds(self) -> Floats:
-        """Each class against the rest, rows by classes. It orders probabilities that round to 1."""
+        """Each class against the rest, rows by classes. Unlike probabilities, these rarely tie."""
         if self.log_probabilities is not None:
             return log_odds(self.log_probabilities)
         with np.errstate(divide="ignore"):
-            return log_odds(np.log(self._rows()[0]))
+            return log_odds(np.log(evaluated_rows(self)[0]))
 
     @cached_property
     def predicted(self) -> Indexes:
         """Each row's predicted class, as an index: the most probable or the least costly."""
         known = len(self.classes) - len(self.unseen_labels)
-        return decisions(self._rows()[0][:, :known], self.costs, self.classes)
+        return decisions(evaluated_rows(self)[0][:, :known], self.costs, self.classes)
 
     def roc_counts(self, class_index: int) -> tuple[Floats, Floats]:
         """Return a class's true and false positives at each threshold, from the highest."""
-        _, actual, weights = self._rows()
+        _, actual, weights = evaluated_rows(self)
         positive = weights * (actual == class_index)
         return ranked_counts(self.log_odds[:, class_index], positive, weights - positive)
 
@@ -195,7 +196,7 @@ class Evaluation:
         """Return a figure for each fold of each repeat, leaving out folds that have no weight."""
         if self.runs:
             return np.concatenate([run.by_fold(figure) for run in self.runs])
-        probabilities, actual, weights = self._rows()
+        probabilities, actual, weights = evaluated_rows(self)
         if figure == "log_loss":
             by_row = losses(probabilities, actual)
         elif figure == "mean_cost":
@@ -207,15 +208,9 @@ class Evaluation:
         sums, totals = (np.bincount(np.asarray(self.fold), weights * each) for each in (by_row, 1))
         return ratio(sums, totals)[totals > 0]
 
-    def _rows(self) -> tuple[Floats, Indexes, Floats]:
-        """Return the probabilities, the true classes, and weights that are 0 without a class."""
-        if self.probabilities is None or self.actual is None or self.weights is None:
-            raise ValueError("the evaluation of a stream keeps no probabilities. Use a table.")
-        return self.probabilities, self.actual, self.weights * (self.actual >= 0)
-
     def to_dict(self) -> dict[str, Any]:
-        """Return the figures under their names, as JSON's types, with None for NaN."""
-        return {name: _plain(getattr(self, name)) for name in self._figure_names()}
+        """Return the figures as a dict that `json.dumps` accepts, with None for NaN."""
+        return {name: _for_json(getattr(self, name)) for name in self._figure_names()}
 
     def _figure_names(self) -> list[str]:
         return [
@@ -280,19 +275,30 @@ class Evaluation:
         return "".join(map(html_table, self._tables()))
 
 
+def evaluated_rows(evaluation: Evaluation) -> tuple[Floats, Indexes, Floats]:
+    """Return each row's probabilities, true class, and weight, which is 0 without a class."""
+    probabilities, actual, weights = evaluation.probabilities, evaluation.actual, evaluation.weights
+    if probabilities is None or actual is None or weights is None:
+        raise DataError(
+            "this needs each row's probabilities, which the evaluation of a stream does not keep. "
+            "Evaluate a table: stream.read() gives one."
+        )
+    return probabilities, actual, weights * (actual >= 0)
+
+
 def percent(share: float) -> str:
     """Write a share as a percentage."""
     return f"{share:.2%}" if share == share else "?"
 
 
 def fixed(number: float, places: int) -> str:
-    """Write a number to so many places, with ? for NaN."""
+    """Write a number with this many decimals, with ? for NaN."""
     return f"{number:z.{places}f}" if number == number else "?"
 
 
-def _plain(value: Any) -> Any:
+def _for_json(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [_for_json(item) for item in value]
     return None if value != value else value

@@ -16,8 +16,12 @@ LABELS = pa.dictionary(pa.int32(), pa.string())
 PADDINGS = [("", ""), (" ", ""), ("", " "), (" ", " ")]
 
 
-def read_columns(
-    data: Any, numeric: Sequence[bool], gaps: Sequence[str], decimal: str = ".", **syntax: Any
+def split_columns(
+    data: Any,
+    numeric: Sequence[bool],
+    missing_marks: Sequence[str],
+    decimal: str = ".",
+    **syntax: Any,
 ) -> list[Floats | Cells]:
     """Read delimited rows as numbers and texts. Anything irregular raises `ValueError`."""
     if len(numeric) > MOST_COLUMNS:
@@ -33,7 +37,7 @@ def read_columns(
         csv.ParseOptions(**syntax),
         csv.ConvertOptions(
             column_types=dict(zip(names, types, strict=True)),
-            null_values=[f"{left}{gap}{right}" for gap in gaps for left, right in PADDINGS],
+            null_values=[left + mark + right for mark in missing_marks for left, right in PADDINGS],
             decimal_point=decimal,
         ),
     )
@@ -45,7 +49,7 @@ def read_columns(
 
 
 def spans(octets: Array, starts: Indexes, stops: Indexes) -> Any:
-    """Copy out stretches of bytes, which are in order and do not overlap, as a string array."""
+    """Copy ranges of bytes, which are in order and do not overlap, as a string array."""
     offsets = np.stack([starts, stops], axis=1).astype(np.int32)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(octets)]
     with_gaps = pa.Array.from_buffers(pa.string(), offsets.size - 1, buffers)
@@ -53,6 +57,6 @@ def spans(octets: Array, starts: Indexes, stops: Indexes) -> Any:
 
 
 def from_numpy(values: Array, dtype: type) -> Any:
-    """Wrap numbers. Handing pyarrow the numpy array itself would make it import pandas."""
+    """Make an Arrow array of numbers. `pa.array` would import pandas, which is slow."""
     buffer = pa.py_buffer(np.ascontiguousarray(values, dtype))
     return pa.Array.from_buffers(pa.from_numpy_dtype(dtype), len(values), [None, buffer])

@@ -10,7 +10,7 @@ import numpy as np
 
 from nbframe.arrays import Floats, Indexes
 from nbframe.data import Instances, Origin, Stream
-from nbframe.data.columns import Cells, Column, join
+from nbframe.data.columns import Cells, RawColumn, join
 from nbframe.data.header import dense_storage
 from nbframe.data.options import Container, ReadOptions
 from nbframe.data.table_reader import TableReader
@@ -21,7 +21,7 @@ from nbframe.formats.problems import OnBadRow, naming_errors, with_errors
 class RawRows(NamedTuple):
     """Rows as unconverted columns, each row's line, and what is wrong with any other lines."""
 
-    columns: Sequence[Column]
+    columns: Sequence[RawColumn]
     lines: Indexes
     problems: Mapping[int, str] = {}
     matrix: Floats | None = None  # It may hold some of the columns, each at its position.
@@ -29,9 +29,13 @@ class RawRows(NamedTuple):
 
 
 def file_reader(
-    source: str, names: Sequence[str], sample: Sequence[Column], options: ReadOptions, **form: Any
+    source: str,
+    names: Sequence[str],
+    sample: Sequence[RawColumn],
+    options: ReadOptions,
+    **form: Any,
 ) -> TableReader:
-    """Decide the kinds of a file's columns. `form` gives the further fields of its `Container`."""
+    """Decide the kinds of a file's columns. `form` gives the other fields of its `Container`."""
     relation = os.path.basename(source).strip("<>").partition(".")[0]
     with naming_errors(source):
         return TableReader(names, sample, options, Container(relation, source, **form))
@@ -50,7 +54,7 @@ def stream_table(
 
 
 def load_table(reader: TableReader, rows: RawRows, on_bad_row: OnBadRow) -> Instances:
-    """Convert all of a file's rows at once, so that all of them have a say in the kinds."""
+    """Convert all of a file's rows at once, so that all rows are used to decide the kinds."""
     tables = []
     for part in _converted(reader, [rows], whole=True):
         if isinstance(part, Instances):

@@ -41,9 +41,8 @@ def load_parquet(
     The arguments are those of `load_csv`. Structs become dotted names, and a stored pandas index
     is left out. Raises `DataError`, with the row's number, for a bad value.
     """
-    return read_parquet(
-        source, ReadOptions(class_attribute, header, (), nominal, string, missing, ignore)
-    )
+    options = ReadOptions(class_attribute, header, (), nominal, string, missing, ignore)
+    return read_parquet(source, options)
 
 
 def stream_parquet(
@@ -56,15 +55,14 @@ def stream_parquet(
     ignore: Iterable[str | int] = (),
 ) -> Stream:
     """Read as `load_parquet` does, a part at a time. The first 1,000 rows decide the kinds."""
-    return open_parquet(
-        source, ReadOptions(class_attribute, header, (), nominal, string, missing, ignore)
-    )
+    options = ReadOptions(class_attribute, header, (), nominal, string, missing, ignore)
+    return open_parquet(source, options)
 
 
 def read_parquet(
     source: PathOrFile, options: ReadOptions, on_bad_row: OnBadRow = None
 ) -> Instances:
-    """Read a source whole."""
+    """Read all rows into memory."""
     name = name_of(source)
     with _reading(name), _open(source) as file:
         # Parquet stores most text as dictionaries, and taking those is quicker than making them.
@@ -96,9 +94,9 @@ def open_parquet(source: PathOrFile, options: ReadOptions) -> Stream:
 
 
 def save_parquet(data: Instances | Stream, target: str | os.PathLike[str]) -> None:
-    """Write to a path, which is replaced whole. Nominal attributes are written as categories.
+    """Write a table or a stream to a path, atomically. Nominal attributes become categories.
 
-    Raises `DataError` for weighted rows and bags.
+    Raises `DataError` for weighted rows and relational attributes.
     """
     schema = _arrow_table(Instances.concatenate(data.header, [])).schema
     with replacing(target) as file, parquet.ParquetWriter(file, schema) as writer:
@@ -110,7 +108,7 @@ def save_parquet(data: Instances | Stream, target: str | os.PathLike[str]) -> No
 def _open(source: Any) -> Iterator[Any]:
     with ExitStack() as stack:
         if isinstance(source, str | os.PathLike):
-            # Given the name itself, pyarrow would take some names for addresses to fetch.
+            # Given the name itself, pyarrow would treat some names as URLs to fetch.
             opener = pa.OSFile if os.path.isfile(source) else io.FileIO
             source = stack.enter_context(opener(os.fspath(source)))
         if not hasattr(source, "read") or isinstance(source, io.TextIOBase):
@@ -142,14 +140,12 @@ def _raw_rows(table: Any, first: int, texts: Sequence[str] = ()) -> RawRows:
 
 
 def _text_cells(encoded: Any) -> Cells:
-    """Take a dictionary as it is, if it has just the values that occur, in that order."""
+    """Convert a dictionary array. Re-encode it unless its values are in order of first use."""
     highest = np.maximum.accumulate(to_numpy(encoded.indices.drop_null(), np.int32))
     steps = np.count_nonzero(highest[1:] != highest[:-1]) + bool(len(highest))
-    return to_cells(
-        encoded
-        if steps == len(encoded.dictionary)
-        else encoded.dictionary_decode().dictionary_encode()
-    )
+    if steps != len(encoded.dictionary):
+        encoded = encoded.dictionary_decode().dictionary_encode()
+    return to_cells(encoded)
 
 
 def _arrow_table(table: Instances) -> Any:

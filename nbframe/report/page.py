@@ -13,13 +13,13 @@ from nbframe.data.label_index import actual_classes
 from nbframe.errors import DataError, DataWarning
 from nbframe.evaluation.hints import beats_baseline, hints
 from nbframe.evaluation.holdout import in_memory
-from nbframe.evaluation.metrics import Evaluation, fixed
+from nbframe.evaluation.metrics import Evaluation, evaluated_rows, fixed
 from nbframe.evaluation.online import OnlineEvaluation
 from nbframe.evaluation.ranking import rank_attributes
 from nbframe.formats.atomic import replacing
 from nbframe.report.attribute_plot import plot_attribute
 from nbframe.report.canvas import Plot, shortened
-from nbframe.report.findings import Mistake, confident_mistakes, is_cross_validation
+from nbframe.report.mistakes import Mistake, confident_mistakes, is_cross_validation
 from nbframe.report.plots import (
     bar_lengths,
     class_index,
@@ -30,7 +30,6 @@ from nbframe.report.plots import (
     plot_learning_curve,
     plot_roc,
     probability_text,
-    top_predictions,
 )
 from nbframe.report.thresholds import plot_cost, plot_precision_recall
 from nbframe.text import html_table, one_line, value_text
@@ -39,7 +38,7 @@ _MOST_CLASS_ROWS = 200
 _ATTRIBUTES_SHOWN_AT_FIRST, _MOST_ATTRIBUTES, _PLOTTED_ATTRIBUTES = 12, 1000, 6
 _MISTAKES, _TERMS_OF_A_MISTAKE = 6, 6
 _CLASSES_IN_A_THIRD_OF_THE_PAGE, _CLASSES_IN_HALF_THE_PAGE = 5, 16
-_LETTERS_IN_A_NARROW_TABLE = 5
+_LONGEST_LABEL_IN_A_NARROW_TABLE = 5
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
@@ -55,11 +54,9 @@ def save_report(
     is of a stream. The old file is then unchanged.
     """
     data = in_memory(data, model)
-    top_predictions(evaluation)
+    rows = evaluated_rows(evaluation)[1]
     actual = actual_classes(data, model.class_name, evaluation.classes)[0]
-    counted = data.weights > 0
-    rows = evaluation.actual
-    if rows is None or len(rows) != len(data) or (actual != rows)[counted].any():
+    if len(rows) != len(data) or (actual != rows)[data.weights > 0].any():
         raise DataError(
             "the report needs the table that was evaluated, with its rows in the same order. "
             "After evaluate(model, test), that is the test data."
@@ -134,7 +131,7 @@ def _summary_section(
     ]
     if evaluation.runs:
         meanings[0] += f", ± {evaluation.accuracy_std:.2%} by fold"
-    if evaluation.costs:  # Then it is the cost that counts, and not the accuracy.
+    if evaluation.costs:  # With costs, the mean cost matters more than the accuracy.
         figures.insert(0, ["Mean cost", fixed(evaluation.mean_cost, 4), ""])
         meanings.insert(0, f"always one class: {fixed(evaluation.baseline_cost, 4)}")
         meanings[2] = "its share of the rows"
@@ -171,7 +168,7 @@ def _predictions_section(evaluation: Evaluation) -> Iterator[str]:
     if few:
         yield _cards([confusion, *curves], "cards three") + _cards([by_class], "wide")
     else:
-        narrow = max(map(len, evaluation.classes)) <= _LETTERS_IN_A_NARROW_TABLE
+        narrow = max(map(len, evaluation.classes)) <= _LONGEST_LABEL_IN_A_NARROW_TABLE
         narrow &= len(rows) <= _CLASSES_IN_HALF_THE_PAGE
         yield _cards([confusion, by_class], "cards" if narrow else "wide") + _cards(curves)
 
@@ -224,7 +221,7 @@ def _top_words_card(model: NaiveBayes, name: str) -> str:
     )
     if (rest := len(by_class) - _MOST_CLASS_ROWS) > 0:
         rows += f'<tr><td colspan="2">and {rest:,} more classes'
-    title = f"<h3>The words in <b>{_escaped(name, 40)}</b> that speak most for each class</h3>"
+    title = f"<h3>The words in <b>{_escaped(name, 40)}</b> that most favour each class</h3>"
     return f'{title}<div class="words"><table>{rows}</table></div>'
 
 
@@ -234,18 +231,18 @@ def _mistakes_section(evaluation: Evaluation, model: NaiveBayes, data: Instances
     if not mistakes:
         yield '<p class="note">There were none.</p>'
         return
-    whose = " Each comes from the model of its own fold." * is_cross_validation(evaluation)
+    fold_note = " Each comes from the model of its own fold." * is_cross_validation(evaluation)
     yield (
         '<p class="note">The worst for each pair of true and predicted class come first. The terms '
-        f"add up to the log odds of the prediction against the runner-up.{whose}</p>"
+        f"add up to the log odds of the prediction against the runner-up.{fold_note}</p>"
     )
     yield _cards(_mistake_card(mistake, data) for mistake in mistakes)
 
 
 def _mistake_card(mistake: Mistake, data: Instances) -> str:
     row, actual, explanation = mistake
-    letters = 200 if len(explanation.evidence) <= 2 else 40
-    terms = explanation_terms(explanation, _TERMS_OF_A_MISTAKE, letters)
+    characters = 200 if len(explanation.evidence) <= 2 else 40
+    terms = explanation_terms(explanation, _TERMS_OF_A_MISTAKE, characters)
     lines = "".join(
         ('<tr class="word">' if is_word else "<tr>")
         + f"<td>{escape(label)}<td>{log_odds_text(odds)}<td>"

@@ -65,10 +65,13 @@ def _by_class(figures: Figures, classes: Sequence[str]) -> Iterator[str]:
 def _confusion(matrix: Floats, classes: Sequence[str]) -> Iterator[str]:
     # Weka shows decimals only if some count has a fraction that rounds down.
     places = 2 if (matrix - np.rint(matrix) >= 0.01).any() else 0
-    room = places and places + 1
-    digits = math.log(matrix.max()) / math.log(10) + room if matrix.any() else 0
+    fraction_width = places and places + 1
+    digits = math.log(matrix.max()) / math.log(10) + fraction_width if matrix.any() else 0
     width = 1 + max(int(digits), int(math.log(len(classes)) / math.log(26)))
-    heads = (_class_letters(index, width - room) + " " * room for index in range(len(classes)))
+    heads = (
+        _class_letters(index, width - fraction_width) + " " * fraction_width
+        for index in range(len(classes))
+    )
     yield f" {' '.join(heads)}   <-- classified as"
     for index, (label, row) in enumerate(zip(classes, matrix.tolist(), strict=True)):
         counts = " ".join(aligned_text(count, width, places) for count in row)
@@ -96,10 +99,8 @@ def _prediction_lines(
     last_column = "distribution" if distribution else "prediction"
     yield f"    inst#     actual  predicted error {last_column}"
     predicted_labels = [f"{number}:{label}" for number, label in enumerate(classes, 1)]
-    actual_labels = [
-        *(f"{number}:{quoted(label)}" for number, label in enumerate(classes, 1)),
-        "1:?",
-    ]
+    actual_labels = [f"{number}:{quoted(label)}" for number, label in enumerate(classes, 1)]
+    actual_labels.append("1:?")  # A missing class has the index -1.
     for fold in predictions:
         rows = zip(fold.actual.tolist(), fold.probabilities, strict=True)
         for number, (actual, probabilities) in enumerate(rows, 1):

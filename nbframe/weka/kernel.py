@@ -8,15 +8,15 @@ import numpy as np
 from nbframe.arrays import Array, Floats
 from nbframe.estimators.statistics.unlearning import add_checked
 from nbframe.weka.base import RoundingEstimator, normal_mass, sum_in_order
-from nbframe.weka.kernel_sums import Kernels
+from nbframe.weka.kernel_sums import OrderedKernels
 
 
 class KernelEstimator(RoundingEstimator):
     """One normal kernel for each distinct rounded value, in `centres`, with its `weights`.
 
-    The deviation is the values' range over the root of their weight, and at least a sixth of the
-    precision. P(x) is the kernels' mean mass within half a step of the rounded x, divided by the
-    step; far kernels are left out once they could add no more than 1%.
+    The deviation is (largest value - smallest value) / sqrt(total weight), and at least
+    `precision / 6`. P(x) is the kernels' mean mass within half a step of the rounded x, divided by
+    the step. Distant kernels are left out once they could add no more than 1%.
 
     >>> heat = KernelEstimator(precision=1.0)
     >>> heat.add_values([18.2, 17.9, 21.7], [1.0, 1.0, 2.0])
@@ -57,10 +57,11 @@ class KernelEstimator(RoundingEstimator):
         if self.weight <= 0:
             return normal_mass(values, self.precision, self.deviation)
         queries, places = np.unique(values, return_inverse=True)
-        kernels = Kernels(self.centres, self.weights, self.weight, self.precision, self.deviation)
+        kernels = OrderedKernels(
+            self.centres, self.weights, self.weight, self.precision, self.deviation
+        )
         densities: Floats = kernels.sums(queries) / (self.weight * self.precision)
-        answers: Floats = densities[places]
-        return answers
+        return densities.take(places)
 
     def merge(self, other: Self) -> None:
         self.require_same_precision(other)

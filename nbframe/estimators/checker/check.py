@@ -1,4 +1,4 @@
-"""Running the rules, and reporting on them."""
+"""Run the rules, and report the results."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -8,7 +8,7 @@ import numpy as np
 
 from nbframe.errors import EstimatorError, listed, shown
 from nbframe.estimators.checker.rules import BASIC_RULES, RULES, UNLEARNING, Rule
-from nbframe.estimators.checker.trial import Broken, Example, Skipped, Trial
+from nbframe.estimators.checker.trial import Example, RuleBroken, RuleSkipped, Trial
 from nbframe.estimators.registry import EstimatorSpec, make_estimator
 
 _SMALL_EXAMPLE = 3
@@ -36,11 +36,13 @@ class CheckReport:
 def check_estimator(
     estimator: EstimatorSpec, values: Iterable[Any] | None = None, skip: Iterable[str] = ()
 ) -> CheckReport:
-    """Try an estimator (a class, an unused instance or a name) on made-up values in its support.
+    """Test an estimator (a class, an unused instance or a name) on sample values in its support.
 
-    `values` are more values to try, such as a column of your data. `skip` waives rules, each given
-    by its name or by a part of it, such as "order". Rules for methods that the estimator lacks
-    are skipped too. Return a report, or raise `EstimatorError` with an example of each broken rule.
+    `values` are more values to test, such as a column of your data. `skip` lists rules to leave
+    out, each by its name or a part of it, such as "order". Rules for methods that the estimator
+    lacks are skipped too.
+
+    Return a `CheckReport`. Raise `EstimatorError` with an example of each broken rule.
 
     >>> check_estimator("poisson", values=[0, 7, 2500]).skipped["renumber moves the labels"]
     'it does not take labels'
@@ -55,11 +57,11 @@ def check_estimator(
     for title, rule in RULES.items():
         if title in skipped:
             continue
-        # Values of very different sizes may rightly be impossible to unlearn.
+        # Values of very different sizes may be impossible to unlearn, even for a correct estimator.
         error = _first_failure(rule, trials[:1] if title == UNLEARNING else trials)
         if error is None:
             passed.append(title)
-        elif isinstance(error, Skipped):
+        elif isinstance(error, RuleSkipped):
             skipped[title] = str(error)
         else:
             failures[title] = error
@@ -70,7 +72,7 @@ def check_estimator(
         lines = [f"  FAILED  {title}: {_example(error)}" for title, error in failures.items()]
         if failures.keys() & BASIC_RULES.keys():
             lines.append("  The other rules depend on this one, and were not tried.")
-        raised = (error for error in failures.values() if not isinstance(error, Broken))
+        raised = (error for error in failures.values() if not isinstance(error, RuleBroken))
         heading = f"{name} breaks {len(failures)} of the rules for estimators:"
         raise EstimatorError("\n".join([heading, *lines])) from next(raised, None)
     return CheckReport(name, tuple(passed), skipped)
@@ -91,10 +93,10 @@ def _rules_named(names: Iterable[str]) -> list[str]:
 
 
 def _first_failure(rule: Rule, trials: Sequence[Trial]) -> Exception | None:
-    """Return how the rule fails or why it is skipped, with few examples if those fail too."""
+    """Return why the rule fails or is skipped. A failure on a few examples is preferred."""
     for trial in trials:
         error = _outcome(rule, trial, trial.examples)
-        if isinstance(error, Skipped) and trial is not trials[0]:
+        if isinstance(error, RuleSkipped) and trial is not trials[0]:
             continue
         if error is not None:
             small = _outcome(rule, trial, trial.examples[:_SMALL_EXAMPLE])
@@ -113,6 +115,6 @@ def _outcome(rule: Rule, trial: Trial, examples: Sequence[Example]) -> Exception
 
 def _example(error: Exception) -> str:
     text = str(error)
-    if not isinstance(error, Broken | EstimatorError):
+    if not isinstance(error, RuleBroken | EstimatorError):
         text = " ".join([f"it raised {error!r}", *getattr(error, "__notes__", ())])
     return text if text.endswith((".", "?")) else f"{text}."

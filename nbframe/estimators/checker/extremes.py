@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 
 from nbframe.errors import shown
-from nbframe.estimators.checker.trial import Broken, Example, Skipped, Trial, learn, probability
+from nbframe.estimators.checker.trial import (
+    Example,
+    RuleBroken,
+    RuleSkipped,
+    Trial,
+    add_rows,
+    probability,
+)
 from nbframe.estimators.support import bounds
 
 _TIMESTAMP = 1.7e9  # Seconds since 1970.
@@ -20,7 +27,7 @@ def ends(trial: Trial, rows: Sequence[Example]) -> None:
     if trial.kind != "numeric":
         values = [0, trial.labels - 1] if trial.kind == "nominal" else ["", " "]
     elif trial.support == "positive" or not values:
-        raise Skipped("its support includes no end")
+        raise RuleSkipped("its support has no closed end")
     try_each(trial, rows, values)
 
 
@@ -31,20 +38,20 @@ def try_each(trial: Trial, rows: Sequence[Example], values: Sequence[Any]) -> No
     cell = table.cell(0, 0)
     for value in values:
         probability(cell, value)
-    learn(table, [Example((value, value), 0, 1.0) for value in values])
+    add_rows(table, [Example((value, value), 0, 1.0) for value in values])
     try:
         for value in [*values, *trial.queries]:
             probability(cell, value)
-    except Broken as error:
+    except RuleBroken as error:
         learned = f"{shown(values[0])} to {shown(values[-1])}"
-        raise Broken(f"after learning values from {learned}, {error}") from None
+        raise RuleBroken(f"after learning values from {learned}, {error}") from None
 
 
 def far_from_zero(trial: Trial, rows: Sequence[Example]) -> None:
     """Large values are learned and scored without an error, and without losing their spread."""
     low, high = bounds(trial.support)
     if trial.kind != "numeric" or trial.support == "count" or high < math.inf or trial.given:
-        raise Skipped("its support has no such values")
+        raise RuleSkipped("its support has no such values")
     usual = [trial.value(step) for step in range(24)]
 
     def trial_of(values: list[float]) -> Trial:
@@ -53,9 +60,9 @@ def far_from_zero(trial: Trial, rows: Sequence[Example]) -> None:
     def answers(of: Trial) -> Any:
         return of.answers(of.table(of.examples), of.examples)
 
-    # An amount with a lower bound is large by its unit. Only a free value is far from its origin.
-    is_free = low == -math.inf
-    far = trial_of([x + _TIMESTAMP if is_free else low + (x - low) * _TIMESTAMP for x in usual])
+    # Values with a lower bound are made large by scaling, and unbounded values by shifting.
+    is_real = low == -math.inf
+    far = trial_of([x + _TIMESTAMP if is_real else low + (x - low) * _TIMESTAMP for x in usual])
     found, examples = answers(far), far.examples
     advice = "Raw sums of x and x**2 lose the variance: keep a running mean, or use nb.Moments"
     near = answers(usual_trial := trial_of(usual))
@@ -63,5 +70,5 @@ def far_from_zero(trial: Trial, rows: Sequence[Example]) -> None:
     if np.allclose(backwards, near, 1e-6, 0):  # Otherwise the order matters at any size.
         far.compare(examples, found, far.table(examples[::-1]), f"in the reverse order. {advice}")
     # If a small shift of all values changes no answer, a large one must not either.
-    if is_free and np.allclose(answers(trial_of([x + 37.3 for x in usual])), near, 1e-6, 0):
+    if is_real and np.allclose(answers(trial_of([x + 37.3 for x in usual])), near, 1e-6, 0):
         far.compare(examples, found, near, f"with {_TIMESTAMP:g} taken off all values. {advice}")

@@ -1,4 +1,4 @@
-"""The rules. Each takes a trial and rows, and raises `Broken` or `Skipped` unless it holds."""
+"""The rules. Each takes a trial and rows, and may raise `RuleBroken` or `RuleSkipped`."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -14,13 +14,13 @@ from nbframe.estimators.base import Estimator
 from nbframe.estimators.checker import extremes
 from nbframe.estimators.checker.mass import integral, total_of_counts
 from nbframe.estimators.checker.trial import (
-    Broken,
     Example,
-    Skipped,
+    RuleBroken,
+    RuleSkipped,
     Trial,
-    learn,
+    add_rows,
     learned_text,
-    merge,
+    merge_tables,
     probability,
 )
 from nbframe.estimators.serialization import decode, encode
@@ -38,8 +38,8 @@ def _answers(trial: Trial, rows: Examples) -> None:
     table = trial.table(rows)
     try:
         trial.answers(table, rows)
-    except Broken as error:
-        raise Broken(f"after learning {len(rows)} values, {error}") from None
+    except RuleBroken as error:
+        raise RuleBroken(f"after learning {len(rows)} values, {error}") from None
     if trial.given:
         extremes.try_each(trial, rows, trial.given)
 
@@ -60,22 +60,21 @@ def _empty(trial: Trial, rows: Examples) -> None:
 def _total(trial: Trial, rows: Examples) -> None:
     if trial.support is None or not trial.estimator.normalized:
         why = "support is None" if trial.support is None else "normalized is False"
-        raise Skipped(f"it gives a score ({why})")
+        raise RuleSkipped(f"it gives a score ({why})")
     if trial.support == "text":
-        raise Skipped("texts cannot be summed over")
+        raise RuleSkipped("texts cannot be summed over")
     if trial.given and len({row.values[0] for row in rows}) < 3:
-        raise Skipped("too few values differ")
+        raise RuleSkipped("too few values differ")
     table = trial.table(rows)
     for attribute, class_index in {(0, rows[0].class_index), (1, rows[-1].class_index)}:
         cell = table.cell(attribute, class_index)
         knots = trial.array([row.values for row in rows])
         density, verb, tolerance = partial(_density, cell), "sums", 1e-4
         if trial.support == "label":
-            # Unless the attribute sized it, only the estimator knows where its labels end.
-            count = table.label_counts[attribute] if trial.is_sized else 1000
-            totals = density(np.arange(count)).cumsum()[
-                -1 if trial.is_sized else trial.labels - 1 :
-            ]
+            # If the attribute does not give the number of labels, try every possible number.
+            count = table.label_counts[attribute] if trial.gets_label_count else 1000
+            first = -1 if trial.gets_label_count else trial.labels - 1
+            totals = density(np.arange(count)).cumsum()[first:]
             total = totals[np.argmax(np.abs(totals - 1) < 1e-9)]
         elif trial.support == "count":
             total = total_of_counts(density)
@@ -83,7 +82,7 @@ def _total(trial: Trial, rows: Examples) -> None:
             verb, tolerance = "integrates", 2e-3
             total = integral(density, *bounds(trial.support), knots)
         if not abs(total - 1) <= tolerance:
-            raise Broken(
+            raise RuleBroken(
                 f"{learned_text(rows, attribute, class_index)}, it {verb} to {total:.5g} over the "
                 f"support {trial.support!r}. Correct the formula or the support; for a score, "
                 "set normalized = False"
@@ -91,7 +90,7 @@ def _total(trial: Trial, rows: Examples) -> None:
 
 
 def _density(cell: Estimator, values: Floats) -> Floats:
-    """Take 0 where a formula overflows, as correct ones may far out. Lost mass still shows."""
+    """Return densities, with 0 where a formula fails: even a correct one can overflow."""
     failures = (ArithmeticError, LookupError, ValueError)
     try:
         answers = np.array(cell.probabilities(values.copy()), np.float64)
@@ -116,7 +115,7 @@ def _weights(trial: Trial, rows: Examples) -> None:
             if part
         ]
         trial.compare(rows, table, trial.table(copies), f"from copies of weight {unit:g}")
-    # Weight 0 is no copy at all, also as an estimator's very first value.
+    # A value with weight 0 must change nothing, even if it is the estimator's first.
     first, second = (row._replace(class_index=0, weight=0.0) for row in trial.examples[-2:])
     padded = trial.table([first, rows[0], second, *rows[1:]])
     trial.compare(rows, table, padded, "with two more values of weight 0")
@@ -133,7 +132,7 @@ def _asking(trial: Trial, rows: Examples) -> None:
     table = trial.table(first)
     trial.answers(table, first)
     how = "if it was also asked before the last values. Is a cached figure out of date?"
-    trial.compare(rows, trial.table([*first, *rest]), learn(table, rest), how)
+    trial.compare(rows, trial.table([*first, *rest]), add_rows(table, rest), how)
 
 
 def _arrays(trial: Trial, rows: Examples) -> None:
@@ -155,15 +154,15 @@ def _arrays(trial: Trial, rows: Examples) -> None:
     trial.compare(rows, expected, np.exp(logs), "through log_probabilities")
     # Test-then-train gives the formulas one more axis. These rows are scored, and not learned.
     count = len(trial.queries)
-    unlearned = RunningTotals(np.full(count, -1), np.ones(count), table.shape[0], 1.0)
-    before_each = np.exp(score_then_learn(table, unlearned, ask[1]))
+    not_learned = RunningTotals(np.full(count, -1), np.ones(count), table.shape[0], 1.0)
+    before_each = np.exp(score_then_learn(table, not_learned, ask[1]))
     trial.compare(rows, expected, before_each, "in test-then-train, where seen has an axis of rows")
     # The sums may leave out any part that all classes share.
     if (sums := shortcuts.dense_sums(table, ALL, ask[1], np.ones(table.shape[1]))) is None:
         return
     gaps = sums - logs.sum(axis=1)
     for query in np.flatnonzero(np.ptp(gaps, axis=0) > 1e-6)[:1]:
-        raise Broken(
+        raise RuleBroken(
             f"for {trial.queries[query]!r}, the shortcut does not give the sum of log_density: "
             f"by class, they differ by {gaps[:, query].round(6).tolist()}. Set shortcut = None"
         )
@@ -175,12 +174,12 @@ def _merging(trial: Trial, rows: Examples) -> None:
     first, rest = _split(rows)
     merged, other = trial.table(first), trial.table(rest)
     trial.answers(merged, first)  # Fills any cache, which the merge must then clear.
-    trial.compare(rows, whole, merge(merged, other), "when merged from two parts")
-    merged = merge(merge(trial.table(), trial.table()), other := trial.table(rows))
+    trial.compare(rows, whole, merge_tables(merged, other), "when merged from two parts")
+    merged = merge_tables(merge_tables(trial.table(), trial.table()), other := trial.table(rows))
     trial.compare(rows, whole, merged, "when merged into an empty one")
-    learn(merged, first)
+    add_rows(merged, first)
     trial.compare(rows, whole, other, "once it is merged into another, which learns more")
-    trial.compare(rows, whole, merge(other, trial.table()), "when merged with an empty one")
+    trial.compare(rows, whole, merge_tables(other, trial.table()), "when merged with an empty one")
 
 
 def _scaling(trial: Trial, rows: Examples) -> None:
@@ -188,10 +187,10 @@ def _scaling(trial: Trial, rows: Examples) -> None:
     first, rest = _split(rows)
     scaled = trial.table()
     scaled.scale(0.5)  # A model that forgets scales its empty cells too.
-    trial.answers(learn(scaled, [row._replace(weight=4 * row.weight) for row in first]), first)
+    trial.answers(add_rows(scaled, [row._replace(weight=4 * row.weight) for row in first]), first)
     scaled.scale(0.25)
     trial.compare(first, trial.table(first), scaled, "from 4 times the weights, then scale(0.25)")
-    trial.compare(rows, trial.table(rows), learn(scaled, rest), "if it was scaled on the way")
+    trial.compare(rows, trial.table(rows), add_rows(scaled, rest), "if it was scaled on the way")
 
 
 def _unlearning(trial: Trial, rows: Examples) -> None:
@@ -202,15 +201,15 @@ def _unlearning(trial: Trial, rows: Examples) -> None:
     try:
         removed.scale(-1.0)
     except ValueError as error:
-        raise Skipped(f"it refuses scale(-1): {error}") from None
-    table = merge(trial.table([*rows, *extra]), removed)
+        raise RuleSkipped(f"it refuses scale(-1): {error}") from None
+    table = merge_tables(trial.table([*rows, *extra]), removed)
     how = "once two more values are learned, then taken back by a merge after scale(-1)"
     trial.compare(rows, trial.table(rows), table, how)
 
 
 def _renumbering(trial: Trial, rows: Examples) -> None:
     if trial.support != "label":
-        raise Skipped("it does not take labels")
+        raise RuleSkipped("it does not take labels")
     _require(trial, "renumber")
     _require(trial, "merge")
     count = trial.labels + 2
@@ -223,12 +222,12 @@ def _renumbering(trial: Trial, rows: Examples) -> None:
         return table
 
     def larger(rows: Examples) -> Any:
-        return trial.table(rows, count) if trial.is_sized else learn(grown([]), rows)
+        return trial.table(rows, count) if trial.gets_label_count else add_rows(grown([]), rows)
 
     trial.compare(rows, larger(rows), grown(rows), f"if it grew to {count} labels afterwards")
     moved = [row._replace(values=tuple(indexes[label] for label in row.values)) for row in rows]
     how = f"from other labels, then renumber({indexes}, {count})"
-    trial.compare(moved, larger(moved), merge(larger([]), trial.table(rows), indexes), how)
+    trial.compare(moved, larger(moved), merge_tables(larger([]), trial.table(rows), indexes), how)
 
 
 def _saving(trial: Trial, rows: Examples) -> None:
@@ -240,11 +239,12 @@ def _saving(trial: Trial, rows: Examples) -> None:
     before = trial.answers(table, first)
     loaded.set_state(reloaded(table.get_state()))
     trial.compare(first, before, loaded, "once saved and loaded")
-    trial.compare(rows, learn(table, rest), learn(loaded, rest), "if saved and loaded on the way")
+    how = "if saved and loaded on the way"
+    trial.compare(rows, add_rows(table, rest), add_rows(loaded, rest), how)
 
 
 def _split(rows: Examples) -> tuple[Examples, Examples]:
-    """Take every third row aside, which leaves each class at least two."""
+    """Split off every third row. Each class keeps at least two."""
     return [row for at, row in enumerate(rows) if at % 3 != 2], rows[2::3]
 
 
@@ -253,7 +253,7 @@ def _require(trial: Trial, method: str) -> None:
     try:
         table.require(method, "the check")
     except EstimatorError:
-        raise Skipped(f"it has no {method}()") from None
+        raise RuleSkipped(f"it has no {method}()") from None
 
 
 UNLEARNING = "unlearning takes values back"

@@ -12,7 +12,7 @@ from nbframe.estimators.statistics.base import ColumnStatistics
 from nbframe.estimators.statistics.sparse_counts import (
     CLASS_BITS,
     CLASS_MASK,
-    Entries,
+    CountsByKey,
     SparseCounts,
     run_starts,
     summed,
@@ -23,7 +23,7 @@ from nbframe.estimators.statistics.word_index import FIRST_WORD, MOST_WORDS, WOR
 #: The limit on the counts that are stored: one for each term, in each class that has seen it.
 MOST_COUNTS = 20_000_000
 _CHARACTERS_AT_ONCE = 1 << 20  # Bounds the memory that their words take.
-_COUNTS_MERGED_IN_A_ROWS_TIME = 2000
+_COUNTS_PER_ROW = 2000  # Merging this many counts takes as long as learning one row on its own.
 _FEWEST_TO_SPLIT_TOGETHER = 64
 
 
@@ -47,7 +47,7 @@ class Counting(NamedTuple):
     stem_length: int = 0
     #: Whether a term counts once for a text, however often it occurs.
     once: bool = False
-    #: A text of L terms adds its weight, divided by L to this power, to each.
+    #: A text of L terms adds weight / L ** length_power to the count of each term.
     length_power: float = 0.0
     #: Optional: a faster `transform` for many texts, like `tokens.split_many`.
     split_many: Callable[[list[str]], tuple[list[Any], Indexes, Indexes]] | None = None
@@ -80,18 +80,19 @@ class Vocabulary:
         starts = np.flatnonzero(run_starts(sizes.cumsum() // _CHARACTERS_AT_ONCE)).tolist()
         return [slice(*ends) for ends in pairwise([*starts, len(texts)])]
 
-    def terms_in(self, texts: Array, admit: bool = False) -> tuple[Indexes, Indexes]:
+    def terms_in(self, texts: Array, add_new: bool = False) -> tuple[Indexes, Indexes]:
         """Return the keys of the texts' terms in rising order, and the text that each is from.
 
-        Unless new words are admitted, terms that hold one are left out.
+        With `add_new`, new words are added to the index. Otherwise terms with one are left out.
         """
-        words, owners = self._words_in(texts, self.index.admit if admit else self.index.find)
-        # Each text's number takes the place of a class, so that one sort orders both.
+        number = self.index.find_or_add if add_new else self.index.find
+        words, owners = self._words_in(texts, number)
+        # Pack the text's index into the class bits, so that one sort orders by key, then by text.
         found = words << CLASS_BITS | owners
         parts = [found[words >= FIRST_WORD]]
         if self._counting.pairs:
             pairs = words[:-1] << (WORD_BITS + CLASS_BITS) | found[1:]
-            parts.append(pairs[words[:-1] * words[1:] >= FIRST_WORD])  # No 0, and not two edges.
+            parts.append(pairs[words[:-1] * words[1:] >= FIRST_WORD])  # No 0, and not two EDGEs.
         if self._counting.stem_length:
             stems = self.index.stems.take(words)
             parts.append((stems << CLASS_BITS | owners)[stems > 0])
@@ -130,7 +131,7 @@ class Vocabulary:
         return {} if np.isnan(self.weight).any() else {"weight": self.weight}
 
     def _words_in(self, texts: Array, number: Callable[[list[Any]], Indexes]) -> tuple[Any, Any]:
-        """Return the numbers of the texts' words, with a break between texts, and whose each is."""
+        """Return the words' numbers, with breaks between texts, and each word's text index."""
         if len(texts) == 1:
             return number(self._split(texts)[0]), 0
         if self._counting.split_many and len(texts) >= _FEWEST_TO_SPLIT_TOGETHER:
@@ -162,7 +163,7 @@ class Vocabulary:
         self.weight, self.totals = padded(self.weight, (classes,)), padded(self.totals, (classes,))
 
     def learn(self, texts: Array, classes: Indexes, weights: Floats) -> None:
-        if len(texts) > 1 + self.counts.size // _COUNTS_MERGED_IN_A_ROWS_TIME:
+        if len(texts) > 1 + self.counts.size // _COUNTS_PER_ROW:
             self._learn_together(texts, classes, weights)
             return
         for row, class_index in enumerate(classes.tolist()):
@@ -173,7 +174,7 @@ class Vocabulary:
         if self.is_large(text[0]):
             return self._learn_together(text, np.array([class_index]), np.array([weight]))
         with self.index.undone_on_error():
-            keys = self.terms_in(text, admit=True)[0]
+            keys = self.terms_in(text, add_new=True)[0]
             if self.counts.size + len(keys) > MOST_COUNTS or len(self.index) > MOST_WORDS:
                 self._with_texts(text, np.array([class_index]), np.array([weight]))  # May raise.
         amount = weight / max(len(keys), 1) ** self._counting.length_power
@@ -191,30 +192,30 @@ class Vocabulary:
 
     def _learn_together(self, texts: Array, classes: Indexes, weights: Floats) -> None:
         with self.index.undone_on_error():
-            entries, added = self._with_texts(texts, classes, weights)
+            entries, text_totals = self._with_texts(texts, classes, weights)
         self.counts.replace(entries)
         self.weight += np.bincount(classes, weights, len(self.weight))
-        self.totals += np.bincount(classes, added, len(self.totals))
+        self.totals += np.bincount(classes, text_totals, len(self.totals))
 
     def _with_texts(
         self, texts: Array, classes: Indexes, weights: Floats
-    ) -> tuple[Entries, Floats]:
+    ) -> tuple[CountsByKey, Floats]:
         """Return all entries with these texts added, and the sum that each text adds."""
-        parts, added = [self.counts.entries()], np.empty(len(texts))
+        parts, text_totals = [self.counts.entries()], np.empty(len(texts))
         by_class = classes.argsort(kind="stable")  # Each part is then sorted already.
         for block in self.blocks(texts[by_class]):
             rows = by_class[block]
-            keys, owners = self.terms_in(texts[rows], admit=True)
+            keys, owners = self.terms_in(texts[rows], add_new=True)
             lengths = np.bincount(owners, minlength=len(rows))
             amounts = weights[rows] / np.maximum(lengths, 1) ** self._counting.length_power
-            added[rows] = amounts * lengths
+            text_totals[rows] = amounts * lengths
             cells = keys << CLASS_BITS | classes[rows].take(owners)
-            parts.append(summed([Entries(cells, amounts.take(owners))]))
+            parts.append(summed([CountsByKey(cells, amounts.take(owners))]))
             if sum(len(part.cells) for part in parts[1:]) > MOST_COUNTS // 4:
                 parts = [self._within_limit(summed(parts))]
-        return self._within_limit(summed(parts)), added
+        return self._within_limit(summed(parts)), text_totals
 
-    def _within_limit(self, entries: Entries) -> Entries:
+    def _within_limit(self, entries: CountsByKey) -> CountsByKey:
         if len(entries.cells) > MOST_COUNTS or len(self.index) > MOST_WORDS:
             raise VocabularyFull
         return entries
@@ -231,8 +232,9 @@ class Vocabulary:
         theirs = other.counts.entries()
         theirs = theirs.where(moved[theirs.classes] >= 0)
         with self.index.undone_on_error():
-            cells = self.index.adopt(other.index, theirs.keys) << CLASS_BITS | moved[theirs.classes]
-            entries = summed([self.counts.entries(), Entries(cells, np.zeros(len(cells)))])
+            keys = self.index.add_from(other.index, theirs.keys)
+            cells = keys << CLASS_BITS | moved[theirs.classes]
+            entries = summed([self.counts.entries(), CountsByKey(cells, np.zeros(len(cells)))])
             at = self._within_limit(entries).cells.searchsorted(cells)
             entries.counts[at] = add_checked(entries.counts[at], theirs.counts, self.attribute)
         self._keep(entries, entries.counts != 0)
@@ -251,10 +253,10 @@ class Vocabulary:
         terms = run_starts(entries.keys).cumsum() - 1
         self._keep(entries, (np.bincount(terms, entries.counts) >= threshold)[terms])
 
-    def _keep(self, entries: Entries, wanted: Mask) -> None:
+    def _keep(self, entries: CountsByKey, wanted: Mask) -> None:
         entries = entries.where(wanted)
-        self.index, keys = self.index.only_for(entries.keys)
-        self.counts.replace(Entries(keys << CLASS_BITS | entries.classes, entries.counts))
+        self.index, keys = self.index.restricted_to(entries.keys)
+        self.counts.replace(CountsByKey(keys << CLASS_BITS | entries.classes, entries.counts))
 
     # Saving
 
@@ -266,14 +268,14 @@ class Vocabulary:
         self.index = WordIndex.from_state(self._counting.stem_length, state["words"])
         self.totals = state["totals"].copy()
         if "cells" in state:
-            self.counts.replace(Entries(state["cells"], state["counts"]))
+            self.counts.replace(CountsByKey(state["cells"], state["counts"]))
             self.weight = state["weight"].copy()
             return
         # Format version 1 has a dense array of classes by words, and no weight of the texts.
         counts = state["counts"].reshape(len(self.totals), len(self.index)).T
         words, classes = np.nonzero(counts)
         cells = (words + FIRST_WORD) << CLASS_BITS | classes
-        self.counts.replace(Entries(cells, counts[words, classes]))
+        self.counts.replace(CountsByKey(cells, counts[words, classes]))
         self.weight = np.where(self.totals > 0, np.nan, 0.0)
 
 

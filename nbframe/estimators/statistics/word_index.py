@@ -19,9 +19,9 @@ MOST_WORDS = _LAST_WORD - FIRST_WORD
 
 
 class WordIndex:
-    """Numbers words as they come.
+    """Gives each new word the next number.
 
-    With a `stem_length`, each word of at least that many characters brings in its *stem*: those
+    With a `stem_length`, each word of at least that many characters also adds its *stem*: those
     first characters, marked so that they differ from any word. `stems` maps a word's number to its
     stem's, or to 0. A stem is its own stem.
     """
@@ -40,7 +40,7 @@ class WordIndex:
         """Return the words' numbers."""
         return np.fromiter(map(self._numbers.get, words, repeat(0)), np.int64, len(words))
 
-    def admit(self, words: Sequence[Any]) -> Indexes:
+    def find_or_add(self, words: Sequence[Any]) -> Indexes:
         """Return the words' numbers, and give each new word the next one."""
         if new := self._unknown(words):
             self._add(new)
@@ -56,7 +56,7 @@ class WordIndex:
         if end > len(self.stems):
             self.stems = np.append(self.stems, np.zeros(end, np.int64))
         if self._stem_length:
-            stems = self.admit(list(map(self._stem, new)))  # This may replace the array.
+            stems = self.find_or_add(list(map(self._stem, new)))  # This may replace the array.
             self.stems[start:end] = stems
 
     def _stem(self, word: Any) -> str | None:
@@ -71,7 +71,7 @@ class WordIndex:
 
     @contextmanager
     def undone_on_error(self) -> Iterator[None]:
-        """Take back the words that were admitted, if an error is raised."""
+        """Remove the words that the body added, if an error is raised."""
         count = len(self)
         try:
             yield
@@ -94,19 +94,21 @@ class WordIndex:
         written: Mask = (first != FIRST_WORD - 1) & (last >= FIRST_WORD) & ~is_stem
         return written
 
-    def sources(self, keys: Indexes) -> list[list[int]]:
-        """For each key of one text, list the keys that it came from: a stem's words, or itself."""
-        with_stem: dict[int, list[int]] = {}
-        for key in keys[keys <= _LAST_WORD].tolist():
-            if (stem := self.stems.item(key)) != key:
-                with_stem.setdefault(stem, []).append(key)
-        return [with_stem.get(key, [key]) for key in keys.tolist()]
+    def without_edges(self, keys: Indexes) -> Indexes:
+        """Replace the key of each pair that has an `EDGE` by the key of its one word."""
+        first, last = _halves(keys)
+        return np.where(np.minimum(first, last) < FIRST_WORD, np.maximum(first, last), keys)
 
-    def adopt(self, other: "WordIndex", keys: Indexes) -> Indexes:
-        """Admit another index's words, and return its keys in this one's numbers."""
-        return _renumbered(keys, self.admit(other._words))
+    def stems_of(self, keys: Indexes) -> Indexes:
+        """Return the key of each word's stem. Pairs, stems and short words give 0."""
+        stems = self.stems.take(np.where(keys <= _LAST_WORD, keys, 0))
+        return np.where(stems == keys, 0, stems)
 
-    def only_for(self, keys: Indexes) -> tuple["WordIndex", Indexes]:
+    def add_from(self, other: "WordIndex", keys: Indexes) -> Indexes:
+        """Add another index's words, and return its keys in this one's numbers."""
+        return _renumbered(keys, self.find_or_add(other._words))
+
+    def restricted_to(self, keys: Indexes) -> tuple["WordIndex", Indexes]:
         """Return an index of just the words in these keys, and the keys in it. Order is kept."""
         used = np.zeros(len(self._words), bool)
         first, last = _halves(keys)

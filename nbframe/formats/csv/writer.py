@@ -4,7 +4,7 @@ import re
 
 from nbframe.arrays import Array
 from nbframe.data import Attribute, Instances, Stream
-from nbframe.formats.csv.cells import guarded, needs_guard
+from nbframe.formats.csv.cells import escaped, needs_escape
 from nbframe.formats.output import date_texts, label_texts, number_texts, plain_tables, writing
 from nbframe.formats.source import PathOrFile
 
@@ -13,20 +13,20 @@ _ZERO_TIME = re.compile(r"(T00:00:00)?\.000$")
 
 
 def csv_cell(text: str) -> str:
-    """Write a text as one cell that reads back the same, and is no formula to a spreadsheet.
+    """Write a text as one cell that reads back the same, and that no spreadsheet runs.
 
     >>> print(csv_cell("=1+1"), csv_cell("Ash, Upper"), csv_cell("-1"))
     '=1+1 "Ash, Upper" -1
     """
-    if needs_guard(text):
-        text = guarded(text)
+    if needs_escape(text):
+        text = escaped(text)
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def save_csv(data: Instances | Stream, target: PathOrFile) -> None:
-    """Write the names and values to a path, which is replaced whole, or to an open file.
+    """Write a table or a stream to an open file, or to a path, which is replaced atomically.
 
-    A missing value is an empty cell. Weighted rows and bags have no place in CSV, and are refused.
+    A missing value is an empty cell. Raise `DataError` for weighted rows and relational attributes.
     """
     write_delimited(data, target, ",")
 

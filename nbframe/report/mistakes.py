@@ -1,4 +1,4 @@
-"""Extra analysis for the report page: the worst mistakes."""
+"""Find and explain the most confident mistakes, for the report page."""
 
 from typing import NamedTuple
 
@@ -8,9 +8,8 @@ from nbframe.classifier.features.explanation import Explanation
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Instances
 from nbframe.errors import DataError
-from nbframe.evaluation.holdout import built_quietly
-from nbframe.evaluation.metrics import Evaluation
-from nbframe.report.plots import top_predictions
+from nbframe.evaluation.holdout import built_without_warnings
+from nbframe.evaluation.metrics import Evaluation, evaluated_rows
 
 
 class Mistake(NamedTuple):
@@ -29,10 +28,9 @@ def is_cross_validation(evaluation: Evaluation) -> bool:
 def confident_mistakes(
     evaluation: Evaluation, model: NaiveBayes, data: Instances, most: int
 ) -> list[Mistake]:
-    """Explain the surest wrong predictions, taking from each pair of classes in turn."""
-    weights, predicted = top_predictions(evaluation)[2], evaluation.predicted
-    actual, fold = np.asarray(evaluation.actual), np.asarray(evaluation.fold)
-    probabilities = np.asarray(evaluation.probabilities)
+    """Explain the most confident mistakes, taken in turn from each pair of classes."""
+    probabilities, actual, weights = evaluated_rows(evaluation)
+    predicted, fold = evaluation.predicted, np.asarray(evaluation.fold)
     wrong = np.flatnonzero((weights > 0) & (predicted != actual))
     wrong = wrong[np.argsort(-evaluation.log_odds[wrong, predicted[wrong]], kind="stable")]
     pairs = actual[wrong] * len(evaluation.classes) + predicted[wrong]
@@ -43,7 +41,7 @@ def confident_mistakes(
     for index in np.unique(fold[rows]):
         tested = model
         if is_cross_validation(evaluation):
-            tested = built_quietly(model, data[fold != index])
+            tested = built_without_warnings(model, data[fold != index])
         explanations |= {row: tested.explain(data[row]) for row in rows[fold[rows] == index]}
     for row, explanation in explanations.items():
         own = explanation.probabilities
