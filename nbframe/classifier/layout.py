@@ -12,6 +12,7 @@ from nbframe.data import Attribute, Header
 from nbframe.data.attribute import KINDS
 from nbframe.errors import DataError, shown
 from nbframe.estimators.base import Estimator, has_method, specialised
+from nbframe.estimators.dry_run import dry_run
 from nbframe.estimators.table_choice import can_share_table, make_table
 from nbframe.estimators.tables.table import Table
 
@@ -74,7 +75,7 @@ def add_to_matrix(matrix: Matrix, added: Header, offset: int, groups: Sequence[G
 
 
 def _new_table(matrix: Matrix, attribute: Attribute, template: Estimator) -> Table:
-    table = make_table(template)
+    dry_run(table := make_table(template))
     if attribute.kind == "relational" or not table.takes(attribute):
         hint = " For whole numbers, use binned(width=1)." if template.support == "label" else ""
         raise DataError(

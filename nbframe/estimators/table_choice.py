@@ -1,12 +1,5 @@
 """Which kind of table holds an estimator's cells."""
 
-import inspect
-from typing import Any
-
-import numpy as np
-
-from nbframe.arrays import ignore_float_errors
-from nbframe.data import Attribute
 from nbframe.errors import EstimatorError, listed, shown
 from nbframe.estimators.array_estimator import ArrayEstimator
 from nbframe.estimators.base import Estimator
@@ -14,7 +7,7 @@ from nbframe.estimators.serialization import same_state
 from nbframe.estimators.statistics.base import Statistics
 from nbframe.estimators.statistics.label_counts import LabelCounts
 from nbframe.estimators.statistics.word_counts import WordCounts
-from nbframe.estimators.support import check_support, inner_value
+from nbframe.estimators.support import check_support
 from nbframe.estimators.tables.histogram_table import array_table
 from nbframe.estimators.tables.object_table import ObjectTable
 from nbframe.estimators.tables.overrides import WORK, OverrideTable
@@ -26,13 +19,10 @@ from nbframe.spellings import overrides
 def make_table(estimator: Estimator) -> Table:
     """Return an empty table for this estimator, or raise `EstimatorError` if it is ill-formed."""
     check_support(estimator)
-    _check_signature(estimator)
     if not isinstance(estimator, ArrayEstimator):
         return ObjectTable(estimator)
     _check_family(estimator)
     kind = type(estimator)
-    if not kind.__module__.startswith("nbframe."):
-        _try_formulas(estimator)
     overridden = {work for work, names in WORK.items() if overrides(kind, ArrayEstimator, *names)}
     return OverrideTable(estimator, overridden) if overridden else array_table(estimator)
 
@@ -42,37 +32,6 @@ def can_share_table(one: Estimator, other: Estimator) -> bool:
     if isinstance(one, ArrayEstimator):
         return same_state(one, other)
     return type(one) is type(other) and one.support == other.support
-
-
-def _check_signature(estimator: Estimator) -> None:
-    try:
-        inspect.signature(estimator.add_value).bind(0.0, 1.0)
-    except TypeError:
-        raise EstimatorError(
-            f"{type(estimator).__name__}.add_value must take a value and its weight, as in "
-            "add_value(self, value, weight=1.0)."
-        ) from None
-
-
-@ignore_float_errors
-def _try_formulas(family: ArrayEstimator) -> None:
-    """Learn and score a row in a spare table, so that a faulty formula fails at the build."""
-    value = {"text": "a text", "label": 0.0}.get(str(family.support))
-    values = np.array([inner_value(family.support) if value is None else value] * 2)
-    kind: Any = {"text": "string", "label": "nominal"}.get(str(family.support), "numeric")
-    attributes = [Attribute(name, kind, "a" * (kind == "nominal")) for name in ("x", "y")]
-    table, values = array_table(family), values.astype(object if kind == "string" else float)
-    table.grow(attributes, [family] * 2, ["p", "q"])
-    try:
-        table.learn_row(values, 0, 1.0)
-        table.log_terms(table.indexes, values)
-    except EstimatorError as error:
-        # Other errors may be due to this made-up row, and are reported if real data causes them.
-        if isinstance(cause := error.__cause__, TypeError | AttributeError | NameError):
-            raise EstimatorError(
-                f"{type(family).__name__}'s formulas fail on arrays: "
-                f"{type(cause).__name__}: {cause}."
-            ) from cause
 
 
 def _check_family(family: ArrayEstimator) -> None:

@@ -234,7 +234,7 @@ def test_two_values_are_never_sure_of_a_third(numeric, ages, query):
     in_a_stream = model.blank().test_then_train(table[[0, 1, 2, 2, 2, 2]])[2]
 
     answer = model.distribution_for_instance(rows[2])
-    assert answer.min() > 0.006  # The log odds are at most 5.
+    assert np.ptp(np.log(answer)) < 10
     assert model.distributions_for_instances(table)[2] == pytest.approx(answer)
     assert in_a_stream == pytest.approx(answer)
 
@@ -245,7 +245,7 @@ def test_the_limit_for_few_values_ends_at_ten_and_returns_as_they_fade():
 
     assert model.distribution_for_instance({"age": 34}, log=True)[1] < -100
     model.update_classifier([{"k": "a"}, {"k": "b"}] * 100)
-    assert model.distribution_for_instance({"age": 34}, log=True)[1] > -5
+    assert model.distribution_for_instance({"age": 34}, log=True)[1] > -8
 
 
 def test_the_cell_limit_counts_every_matrix_of_auto_but_a_saved_model_opens(monkeypatch, tmp_path):
@@ -260,7 +260,8 @@ def test_the_cell_limit_counts_every_matrix_of_auto_but_a_saved_model_opens(monk
 
 
 @pytest.mark.parametrize(
-    "words", [["བོད་", "ཡིག་", "སློབ་", "གྲྭ་", "དགའ་", "པོ་"], ["ሰላም፡", "ቤት፡", "ውሃ፡", "ልጅ፡", "ጥሩ፡", "ቀን፡"]]
+    "words",
+    [["བོད་", "ཡིག་", "སློབ་", "གྲྭ་", "དགའ་", "པོ་"], ["ሰላም፡", "ቤት፡", "ውሃ፡", "ልጅ፡", "ጥሩ፡", "ቀን፡"]],
 )
 def test_sentences_whose_words_end_in_a_mark_are_text(words):
     random = np.random.default_rng(0)

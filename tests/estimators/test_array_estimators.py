@@ -165,7 +165,7 @@ def test_a_formula_that_gives_nan_or_raises_is_named():
     for queries in (data, [{"x0": 2.0}]):
         with pytest.raises(nb.EstimatorError, match=r"NeedsRows gave .* nan .*'x0', class 'b'"):
             nb.NaiveBayes(NeedsRows).build_classifier(data).distributions_for_instances(queries)
-    with pytest.raises(nb.EstimatorError, match=r"Misspelt failed for attribute 'x0'.*totals"):
+    with pytest.raises(nb.EstimatorError, match=r"Misspelt's formulas fail.*totals"):
         nb.prequential(nb.NaiveBayes(Misspelt), data)
 
 

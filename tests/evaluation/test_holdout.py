@@ -157,7 +157,7 @@ def test_bad_input_is_named(act, message):
 
 
 def test_areas_order_rows_whose_probabilities_round_to_1():
-    model = nb.NaiveBayes().build_classifier(numbers([-1.1, -0.9, 0.9, 1.1], "aabb"))
+    model = nb.NaiveBayes().build_classifier(numbers([-1.1, -0.9, 0.9, 1.1] * 3, "aabb" * 3))
 
     result = nb.evaluate(model, numbers([1000, 2000, 3000, 4000], "aabb"))
 

@@ -1,13 +1,13 @@
 """A limit on how sure an attribute can be while it has had only a few values.
 
 Ages of 41 and 42 in two classes suggest a spread so small that 34 would have log odds of 120. So
-with N values in all, no class's log density is more than 4 / (1 - N / 10) below the best one's.
-From ten values on, there is no limit.
+with N values in all, log odds past 4 / (1 - N / 10) grow only as half a logarithm, as in the heavy
+tail of Student's t. From ten values on, there is no limit.
 """
 
 import numpy as np
 
-from nbframe.arrays import Floats, class_max, class_sum, everywhere
+from nbframe.arrays import Floats, class_max, class_sum, everywhere, ignore_float_errors
 from nbframe.estimators.statistics.counts import NEGLIGIBLE
 
 _ENOUGH_VALUES, _FIRST_LIMIT = np.array(10.0), 4.0
@@ -25,7 +25,8 @@ def margins_of(weight: Floats) -> Floats:
     return np.where(weight > NEGLIGIBLE, limits, np.inf)
 
 
+@ignore_float_errors
 def limited(logs: Floats, margins: Floats) -> Floats:
-    """Raise the log densities that are too far below the best class's."""
-    raised: Floats = np.maximum(logs, class_max(logs - margins))
-    return raised
+    """Raise the log densities that are too far below the best class's. Their order stays."""
+    floor = class_max(logs - margins)
+    return np.where(logs < floor, floor - np.log1p(floor - logs) / 2, logs)
