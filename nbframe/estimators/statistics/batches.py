@@ -94,7 +94,7 @@ class DenseBatch:
 
     def _sum_by_class(self, quantity: Array) -> Floats:
         if self.shape[0] <= _MOST_CLASSES_FOR_PRODUCT:
-            product: Floats = self._membership @ quantity.T
+            product: Floats = self._membership.dot(quantity.T)  # Unlike @, it lets threads run.
             return product
         cells = self.classes * self.shape[1] + self.attributes
         amounts, count = (quantity * self.row_weights).ravel(), self.shape[0] * self.shape[1]
