@@ -39,7 +39,13 @@ _SUMMERS = _Summers()
 
 def class_sum(array: Floats) -> Floats:
     """Sum over the first axis. For one row's small arrays, a dot product has the least overhead."""
-    sums: Floats = _SUMMERS[len(array)](array) if array.ndim < 3 else np.add.reduce(array)
+    sums: Floats
+    if array.ndim < 3:
+        sums = _SUMMERS[len(array)](array)
+    elif 0 < array.size < 1000:
+        sums = _SUMMERS[len(array)](array.reshape(len(array), -1)).reshape(array.shape[1:])
+    else:
+        sums = np.add.reduce(array)
     return sums
 
 

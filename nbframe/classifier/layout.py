@@ -11,7 +11,7 @@ from nbframe.classifier.options import Options
 from nbframe.data import Attribute, Header
 from nbframe.data.attribute import KINDS
 from nbframe.errors import DataError, shown
-from nbframe.estimators.base import Estimator, has_method, specialised
+from nbframe.estimators.base import Estimator, call_hook_on_copy, has_method
 from nbframe.estimators.dry_run import dry_run
 from nbframe.estimators.table_choice import can_share_table, make_table
 from nbframe.estimators.tables.table import Table
@@ -42,7 +42,9 @@ def grouped(
     for choice, position in enumerate(alone, len(KINDS)):
         attribute, choices[position] = header.attributes[position], choice
         if (template := given.get(attribute.name)) is None:
-            template = specialised(options.estimator_for(attribute), "for_attribute", attribute)
+            template = call_hook_on_copy(
+                options.estimator_for(attribute), "for_attribute", attribute
+            )
         templates[choice] = template
     found = [Group(templates[choice - 1], at) for choice, at in groups(choices + 1) if choice]
     return sorted(found, key=lambda group: group.positions[0])

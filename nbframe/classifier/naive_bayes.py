@@ -123,9 +123,7 @@ class NaiveBayes:
         New labels and classes are added. A table or a list with a bad row changes nothing, and a
         stream stops at it.
         """
-        if type(data) is dict and "attributes" not in data:  # liac-arff's document is a dict too.
-            updating.learn_row(self, data, weight)
-        else:
+        if type(data) is not dict or not self._state.take_plain_row(data, weight):
             updating.learn(self, data, weight)
         return self
 
@@ -238,7 +236,7 @@ class NaiveBayes:
             return explanation.explain(state, predicting.known_row(self, row), probabilities, label)
 
     def top_words(self, name: str, count: int = 10) -> dict[str, list[str]]:
-        """List, for each class, the `count` terms of a text attribute that speak most for it."""
+        """List, for each class, the `count` terms of a text attribute that favour it most."""
         with (state := self._state).lock:
             return words.top_words(state, name, count)
 

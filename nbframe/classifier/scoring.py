@@ -141,7 +141,7 @@ def shift_to_best_class(
 
 def without_near_ties(scores: Floats) -> Floats:
     """Raise to 0 the scores that differ from the best class's 0 only by rounding, in place."""
-    np.copyto(scores, _ZERO, where=scores > _TIE)
+    np.putmask(scores, scores > _TIE, _ZERO)
     return scores
 
 

@@ -83,28 +83,35 @@ class ModelState(Owner):
 
     # Single rows
 
+    def take_plain_row(self, row: dict[str, Any], weight: float) -> bool:
+        """Learn a complete row of known labels, or let it wait. Return False for any other."""
+        with self.lock:
+            if (floats := (self._encoder or self.encoder).pack(row, weight)) is None:
+                return False
+            self._waiting.append(floats)
+            if len(self._waiting) >= self._most_waiting or self.expiry:
+                self._learn_if_due()
+            return True
+
     def learn_row(self, row: dict[str, Any], weight: float) -> Sequence[NewLabel]:
-        """Check one row, and learn it or let it wait. Return the labels that it has added."""
-        encoder = self._encoder or self.encoder
-        floats, texts = encoder.pack(row, weight), ()
-        if floats is None:
-            floats, texts, new = encoder.encode(row, weight)  # type: ignore[assignment]
-            class_index, weight = np.frombuffer(floats)[-2:].tolist()
-            if class_index < 0 or not weight:
-                return ()
-            if texts and not word_limit.has_room([self._memory.matrix], texts):
-                word_limit.check_room(self.matrix, encoder.stack([floats], [texts]))
-            if new:
-                self._learn_now([floats], texts, new)
-                return new
-        if not self._most_waiting:
-            self._learn_now([floats], texts)
+        """Check any row, and learn it or let it wait. Return the labels that it has added."""
+        floats, texts, new = self.encoder.encode(row, weight)
+        class_index, weight = np.frombuffer(floats)[-2:].tolist()
+        if class_index < 0 or not weight:
             return ()
-        self._waiting.append(floats)
+        if texts and not word_limit.has_room([self._memory.matrix], texts):
+            word_limit.check_room(self.matrix, self.encoder.stack([floats], [texts]))
+        if new or texts:
+            self._learn_now([floats], texts, new)
+        else:
+            self._waiting.append(floats)
+            self._learn_if_due()
+        return new
+
+    def _learn_if_due(self) -> None:
         waiting = len(self._waiting)
         if waiting >= self._most_waiting or (self.expiry and waiting >= self.expiry.rows_left):
-            self.learn_waiting()
-        return ()
+            self._learn_now(self._waiting, ())
 
     def learn_waiting(self) -> None:
         if self._waiting:

@@ -21,10 +21,10 @@ from nbframe.data.values import (
     Unusable,
     label_text,
     plain_value,
+    read_label,
     read_text,
     to_milliseconds,
 )
-from nbframe.data.values import read_label as read_label
 from nbframe.errors import DataError, shown
 
 _STRICT_ISO = re.compile(

@@ -10,7 +10,7 @@ import numpy as np
 
 from nbframe.arrays import Array, Floats, Indexes, Sparse, is_sparse, row_blocks
 from nbframe.data.attribute import Attribute
-from nbframe.data.columns import recode as recode
+from nbframe.data.columns import recode
 from nbframe.data.header import Header, dense_storage
 from nbframe.data.instance import Instance
 from nbframe.data.values import find_label, label_text

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from nbframe.arrays import Floats, Indexes
-from nbframe.data.conversion import read_label
+from nbframe.data.columns import recode
 from nbframe.data.from_arrays import encode_labels
-from nbframe.data.instances import Instances, recode
-from nbframe.data.values import ExactText, find_label, label_text
+from nbframe.data.instances import Instances
+from nbframe.data.values import ExactText, find_label, label_text, read_label
 from nbframe.errors import DataError, shown
 
 

@@ -151,7 +151,7 @@ def missing_method(estimator: Estimator, method: str, job: str) -> EstimatorErro
     )
 
 
-def specialised(estimator: Estimator, hook: str, *arguments: Any) -> Estimator:
+def call_hook_on_copy(estimator: Estimator, hook: str, *arguments: Any) -> Estimator:
     """Call `for_attribute` or `for_column` on a copy, since the hook may change it in place."""
     if not has_method(estimator, hook):
         return estimator

@@ -43,10 +43,15 @@ class MultinomialEstimator(ArrayEstimator):
     shortcut = "line"
 
     def parameters(self, seen: Sums) -> tuple[Floats, float]:
-        counts = seen.total.sum(axis=0) - seen.total if self.complement else seen.total
-        group_total = counts.sum(axis=1, keepdims=True)
-        logs = np.log(laplace(counts, group_total, counts.shape[1], self.alpha))
-        return -logs if self.complement else logs, 0.0
+        sizes = seen.total.sum(axis=1, keepdims=True)
+        return self.slopes(seen.total, sizes, seen.total.shape[1]), 0.0
+
+    def slopes(self, totals: Floats, sizes: Floats, columns: int) -> Floats:
+        """Return the log score of a count of 1, given some columns' totals and the whole bag's."""
+        if self.complement:
+            totals, sizes = totals.sum(axis=0) - totals, sizes.sum(axis=0) - sizes
+        logs: Floats = np.log(laplace(totals, sizes, columns, self.alpha))
+        return -logs if self.complement else logs
 
     def log_density(self, x: Floats, slope: Floats, offset: float) -> Any:
         return slope * x

@@ -5,7 +5,7 @@ import numpy as np
 from nbframe.arrays import Floats, Indexes, padded
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Instances
-from nbframe.data.instances import recode
+from nbframe.data.columns import recode
 from nbframe.data.label_index import used_labels
 
 

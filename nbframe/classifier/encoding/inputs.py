@@ -8,9 +8,10 @@ import numpy as np
 from nbframe.arrays import is_sparse
 from nbframe.classifier.encoding.kinds import named_kinds, retyped
 from nbframe.data import Header, Instance, Instances, Stream
-from nbframe.data.containers import as_instances, is_document
+from nbframe.data.containers import as_instances
 from nbframe.data.frame_columns import is_frame, refusal
 from nbframe.data.from_arrays import numbered_header
+from nbframe.data.liac import is_document
 from nbframe.errors import ClassChoiceError, DataError, shown
 
 

@@ -9,7 +9,8 @@ from nbframe.classifier.encoding.checks import check_values, checked_number
 from nbframe.classifier.encoding.encoded import Columns, DenseColumns, EncodedRows, SparseColumns
 from nbframe.classifier.schema import NewLabel, Schema
 from nbframe.data import Attribute, Instances
-from nbframe.data.instances import dense_table, recode
+from nbframe.data.columns import recode
+from nbframe.data.instances import dense_table
 from nbframe.data.label_index import Labels, declared, used_labels
 from nbframe.data.values import label_text
 from nbframe.errors import DataError, RowError, listed, shown, suggestion

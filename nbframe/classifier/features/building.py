@@ -20,7 +20,7 @@ from nbframe.data.label_index import labels_of
 from nbframe.data.streaming import feed, learn_stream
 from nbframe.data.values import find_label
 from nbframe.errors import DataError, listed, shown
-from nbframe.estimators.base import Estimator, specialised
+from nbframe.estimators.base import Estimator, call_hook_on_copy
 from nbframe.estimators.support import LARGEST
 
 
@@ -162,7 +162,7 @@ def _from_column(
     elif (known := known_values(values)) is not None:
         kept &= known
     values = values[kept].astype(np.intp) if attribute.kind == "nominal" else values[kept]
-    estimator = specialised(estimator, "for_attribute", attribute)
-    return specialised(
+    estimator = call_hook_on_copy(estimator, "for_attribute", attribute)
+    return call_hook_on_copy(
         estimator, "for_column", values, classes[kept].astype(np.intp), data.weights[kept]
     )

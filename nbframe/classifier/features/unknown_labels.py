@@ -8,7 +8,7 @@ from typing import Any
 
 from nbframe.classifier.features.late_text import are_sentences
 from nbframe.classifier.state import ModelState
-from nbframe.data.conversion import read_label
+from nbframe.data.values import read_label
 from nbframe.errors import listed, shown, warn
 from nbframe.estimators.statistics.label_counts import LabelCounts
 

@@ -16,8 +16,8 @@ from nbframe.data import Instances, Stream
 from nbframe.data.streaming import learn_stream
 
 
-def learn_row(model: Any, row: dict[str, Any], weight: float) -> None:
-    """Learn one row."""
+def _learn_row(model: Any, row: dict[str, Any], weight: float) -> None:
+    """Learn a row that has gaps, text, or new labels or attributes."""
     with (state := model._state).lock:
         if model.options.new_attributes == "add":
             row = new_attributes.admit(state, row, weight)
@@ -32,7 +32,9 @@ def learn(model: Any, data: Any, weight: float, position: int | None = None) -> 
         learn_stream(data, lambda chunk, at: learn(model, chunk, weight, at), state)
     elif is_row(data):
         row = as_row(model, data)
-        learn_row(model, row, weight * getattr(row, "weight", 1.0))
+        weight *= getattr(row, "weight", 1.0)
+        if type(data) is dict or not state.take_plain_row(row, weight):  # A dict was tried.
+            _learn_row(model, row, weight)
     else:
         with state.lock:
             rows = as_rows(model, data)
@@ -50,7 +52,8 @@ def _learn_list(model: Any, rows: list[dict[str, Any]], weight: float) -> None:
     check = new_attributes.check_rows if model.new_attributes == "add" else ModelState.check_rows
     check(model._state, rows, weights)
     for row, own in zip(rows, weights, strict=True):
-        learn_row(model, row, own)
+        if not model._state.take_plain_row(row, own):
+            _learn_row(model, row, own)
 
 
 def learn_table(

@@ -17,7 +17,7 @@ from nbframe.classifier.schema import Schema
 from nbframe.classifier.state import ModelState
 from nbframe.data.attribute import numeric_attributes
 from nbframe.estimators.multinomial import MultinomialEstimator
-from nbframe.estimators.statistics.counts import NEGLIGIBLE, laplace
+from nbframe.estimators.statistics.counts import NEGLIGIBLE
 from nbframe.estimators.support import LARGEST
 from nbframe.estimators.tables.array_table import ArrayTable
 from nbframe.interrupts import uninterrupted
@@ -78,16 +78,14 @@ class _Bag:
     def distribution(self, row: Mapping[str, Any]) -> Floats | None:
         indexes, matrix, estimator = self.indexes, self.matrix, self.table.estimator
         known = [word for word in row if word in indexes]
-        counts, sizes = self.totals.take([indexes[word] for word in known], axis=0), self.sizes
-        if estimator.complement:
-            counts, sizes = counts.sum(axis=1, keepdims=True) - counts, sizes.sum() - sizes
-        logs = np.log(laplace(counts, sizes, len(indexes), estimator.alpha))
-        sums = np.array([row[word] for word in known], float).dot(logs)
+        counts = self.totals.take([indexes[word] for word in known], axis=0).T
+        slopes = estimator.slopes(counts, self.sizes[:, None], len(indexes))
+        sums = slopes.dot(np.array([row[word] for word in known], float))
         weights = matrix.class_table.class_weights
         present = scoring.classes_with_rows(weights)
         if not scoring.sums_are_accurate(sums, present):
             return None
-        scores = scoring.prior_scores(matrix, weights) + (-sums if estimator.complement else sums)
+        scores = scoring.prior_scores(matrix, weights) + sums
         scores = scoring.shift_to_best_class(scores, matrix, weights, present)
         return scoring.normalised(scores, log=False)
 

@@ -26,8 +26,8 @@ from nbframe.estimators.statistics.counts import NEGLIGIBLE
 
 HALF_LIVES = (math.inf, 1000.0, 100.0, 10.0)
 _ERROR_HALF_LIFE = 100
-_ERROR_DECAY = decay_of(_ERROR_HALF_LIFE)
-
+_ERROR_DECAY = np.array(decay_of(_ERROR_HALF_LIFE))
+_ONE = np.array(1.0)
 
 # The leader's share of the answer is this, plus its part of the rest, which all matrices share.
 _LEADER_SHARE = 0.8
@@ -88,7 +88,7 @@ class AutoMemory(Memory):
 
     def learn_row(self, values: list[Array], class_index: int, weight: float) -> None:
         mistakes = normalised(self._row_scores(values).copy(), log=False)
-        mistakes[class_index] -= 1
+        mistakes[class_index] -= _ONE
         self.errors = self.errors * _ERROR_DECAY + class_sum(np.square(mistakes))
         if self._side_by_side:
             self._side_by_side.learn_row(values, class_index, weight)
@@ -135,5 +135,5 @@ def _blended(scores: Floats, shares: Floats) -> Floats:
 
 def _leader(errors: Floats) -> Indexes:
     """Pick the lowest error. A tie, up to rounding, goes to the longest half-life."""
-    first: Indexes = (errors <= np.minimum.reduce(errors) * (1 + 1e-9) + 1e-12).argmax(axis=0)
+    first: Indexes = (errors <= -class_max(-errors) * (1 + 1e-9) + 1e-12).argmax(axis=0)
     return first

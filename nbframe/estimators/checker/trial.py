@@ -13,7 +13,7 @@ from nbframe.data import Attribute
 from nbframe.data.values import is_missing
 from nbframe.errors import EstimatorError, shown
 from nbframe.estimators.array_estimator import ArrayEstimator
-from nbframe.estimators.base import Estimator, has_method, specialised
+from nbframe.estimators.base import Estimator, call_hook_on_copy, has_method
 from nbframe.estimators.statistics.base import Pairing
 from nbframe.estimators.support import LARGEST, Support, bounds, outside, support_text
 from nbframe.estimators.table_choice import make_table
@@ -95,11 +95,13 @@ class Trial:
         names = range(labels or self.labels)
         attributes = [Attribute(name, self.kind, names) for name in ATTRIBUTES]
         estimator = copy.deepcopy(self.estimator) if estimator is None else estimator
-        template = specialised(estimator, "for_attribute", attributes[0])
+        template = call_hook_on_copy(estimator, "for_attribute", attributes[0])
         values, classes, weights = zip(*self.examples, strict=True)
         column = self.array(values)[:, 0]
         column = column.astype(np.intp) if self.kind == "nominal" else column
-        template = specialised(template, "for_column", column, np.array(classes), np.array(weights))
+        template = call_hook_on_copy(
+            template, "for_column", column, np.array(classes), np.array(weights)
+        )
         table = make_table(template)
         table.grow(attributes, [template] * len(attributes), CLASSES)
         return add_rows(table, rows)

@@ -10,6 +10,8 @@ from nbframe.estimators.statistics.base import CellStatistics, Pairing
 from nbframe.estimators.statistics.batches import Batch, filled
 from nbframe.estimators.statistics.counts import EPSILON, NEGLIGIBLE, TINY, scale_counts
 
+_FLAG_TOLERANCE = np.array(1e-9)
+
 
 class Overall(NamedTuple):
     """The values of all classes together. Each field has one number for each attribute."""
@@ -55,18 +57,19 @@ class Moments(CellStatistics):
         add_moments(*cells, weights, values)
 
     def learn(self, batch: Batch) -> None:
-        values, weight = self.estimator.transform(batch.values), batch.weight()
-        mean = batch.total(values) / (weight + TINY)
-        deviations = batch.per_value(mean)
+        values, more = self.estimator.transform(batch.values), batch.weight()
+        weight, mean = self.weight[:, batch.span], self.mean[:, batch.span]
+        # Deviations must be taken from near the values. The cells' own means are near enough,
+        # unless the batch far outweighs them.
+        has_means = everywhere(16 * weight >= more)
+        origin = mean.copy() if has_means else batch.total(values) / (more + TINY)
+        deviations = batch.per_value(origin)
         np.subtract(values, deviations, out=deviations)
-        # This second pass takes the rounding error out of the mean, so a constant stays constant.
-        correction = batch.total(deviations) / (weight + TINY)
-        squares = batch.total(np.square(deviations, out=deviations)) - weight * correction**2
-        cells = ALL, batch.span
-        add_moments(
-            self.weight[cells], self.mean[cells], self.squares[cells], weight, mean + correction
-        )
-        self.squares[cells] += np.maximum(squares, 0)
+        # This also takes the rounding error out of the mean, so a constant stays constant.
+        shift = batch.total(deviations) / (more + TINY)
+        squares = batch.total(np.square(deviations, out=deviations)) - more * shift**2
+        add_moments(weight, mean, self.squares[:, batch.span], more, origin + shift)
+        self.squares[:, batch.span] += np.maximum(squares, 0)
 
     def overall(self) -> Overall:
         """Return the weight, mean, variance and summed squares of all classes together."""
@@ -82,15 +85,16 @@ class Moments(CellStatistics):
             return None
         weight, mean, variance, _ = overall
         # The means of a constant attribute may still differ by their rounding errors.
-        rounding = np.square(max((16 + self.shape[0]) * EPSILON, self.resolution) * mean) + TINY
+        mean_squared = np.square(mean)
+        rounding = max((16 + self.shape[0]) * EPSILON, self.resolution) ** 2 * mean_squared + TINY
         if self._has_noise:
             rounding += unlearning.MEAN_ERROR * class_sum(self.noise) / weight
         # For 0 and 1, x * (1 - x) is 0. That is tried on all classes together first.
         has_rows, varies = self.weight > NEGLIGIBLE, variance > rounding
-        no_flag = abs(mean - np.square(mean) - variance) > 1e-9 * mean
+        no_flag = abs(mean - mean_squared - variance) > _FLAG_TOLERANCE * mean
         if not everywhere(no_flag):
             gaps = abs(self.weight * self.mean * (1 - self.mean) - self.squares)
-            no_flag = class_sum(gaps) > 1e-9 * mean * weight
+            no_flag = class_sum(gaps) > _FLAG_TOLERANCE * mean * weight
         elif everywhere(varies) and everywhere(has_rows):
             # More rows cannot make it odd again, unless the old ones fade.
             self._is_ordinary = not self.resolution

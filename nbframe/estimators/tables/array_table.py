@@ -32,7 +32,7 @@ class ArrayTable(Table):
         self.works_by_column = isinstance(self._statistics, ColumnStatistics)
         self._queue: list[tuple[int, int, float, float]] = []
         #: False once every attribute has enough values, for as long as it only learns more.
-        self.may_have_few_rows = self._is_cautious = self.by_cell and estimator.cautious
+        self.may_have_few_rows = self.is_cautious = self.by_cell and estimator.cautious
 
     @property
     def statistics(self) -> Any:
@@ -48,7 +48,7 @@ class ArrayTable(Table):
 
     def shrinking(self) -> Any:
         """Return the statistics, for a change that may leave an attribute with few values."""
-        self.may_have_few_rows = self._is_cautious
+        self.may_have_few_rows = self.is_cautious
         return self.changing()
 
     # Learning
@@ -102,7 +102,10 @@ class ArrayTable(Table):
         return parameters if isinstance(parameters, tuple) else (parameters,)
 
     def log_probabilities(self, attributes: Indexes, values: Array) -> Floats:
-        logs = self._apply(self.estimator.log_density, attributes, values)
+        try:
+            logs = self._formula_on(self.estimator.log_density, attributes, values)
+        except Exception as error:
+            raise failures.formula_raised(self, error) from error
         if self.may_have_few_rows and (margins := self.margins()) is not None:
             own = margins if attributes is self.indexes else margins.take(attributes, axis=1)
             logs = few_rows.limited(logs, own)
@@ -117,19 +120,16 @@ class ArrayTable(Table):
     def probabilities(self, attributes: Indexes, values: Array) -> Floats:
         if self.margins() is not None:
             return np.exp(self.log_probabilities(attributes, values))
-        return self._apply(self.estimator.density, attributes, values)
+        try:
+            return self._formula_on(self.estimator.density, attributes, values)
+        except Exception as error:
+            raise failures.formula_raised(self, error) from error
 
     def checked(self, logs: Floats, attributes: Indexes, values: Array) -> Floats:
         """Return log probabilities, or raise `EstimatorError` if one is NaN or infinitely large."""
         if not everywhere(logs < np.inf):
             raise failures.impossible(self, logs, attributes, values, log=True)
         return logs
-
-    def _apply(self, formula: Callable[..., Floats], attributes: Indexes, values: Array) -> Floats:
-        try:
-            return self._formula_on(formula, attributes, values)
-        except Exception as error:
-            raise failures.formula_raised(self, error) from error
 
     def _formula_on(
         self, formula: Callable[..., Floats], attributes: Indexes, values: Array
@@ -152,9 +152,9 @@ class ArrayTable(Table):
         return parameter.take(attributes, axis=1)
 
     def log_terms(self, attributes: Indexes, values: Array) -> Floats:
-        if not self.by_cell:
-            return super().log_terms(attributes, values)
-        return self.terms_by_stand_ins(attributes, values)
+        if self.by_cell:
+            return self.terms_by_stand_ins(attributes, values)
+        return super().log_terms(attributes, values)
 
     def terms_by_stand_ins(self, attributes: Indexes, values: Array) -> Floats:
         """Score stand-ins and drop the results: faster than picking out the other values."""
@@ -176,7 +176,7 @@ class ArrayTable(Table):
         return cell
 
     def describe(self, attribute: int) -> dict[Any, Any]:
-        return figures.shown(self, attribute)
+        return figures.figures_by_class(self, attribute)
 
     def grow(
         self,

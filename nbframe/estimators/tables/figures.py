@@ -9,7 +9,7 @@ from nbframe.arrays import ignore_float_errors
 
 
 @ignore_float_errors
-def shown(table: Any, attribute: int) -> dict[Any, Any]:
+def figures_by_class(table: Any, attribute: int) -> dict[Any, Any]:
     """Return one attribute's figures for `str(model)`, with a row for each label or bin."""
     figures = _of_family(table, attribute) or _of_statistics(table, attribute)
     return dict(figures.get("counts", figures))

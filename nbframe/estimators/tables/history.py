@@ -33,7 +33,7 @@ def score_then_learn(table: Table, totals: RunningTotals, values: Array) -> Floa
         terms: Floats = table.estimator.log_density(safe, *table.derive(seen))
     except Exception as error:
         raise failures.formula_raised(table, error) from error
-    if table.by_cell and table.estimator.cautious and not few_rows.has_enough(seen.weight):
+    if table.is_cautious and not few_rows.has_enough(seen.weight):
         terms = few_rows.limited(terms, few_rows.margins_of(seen.weight))
     if usable is not None:
         terms, values = np.where(usable, terms, 0.0), np.where(usable, safe, np.nan)

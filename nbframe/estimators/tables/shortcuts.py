@@ -17,6 +17,7 @@ from nbframe.estimators.statistics.counts import TINY
 from nbframe.estimators.tables.array_table import ArrayTable
 from nbframe.estimators.tables.table import Table
 from nbframe.spellings import written_after
+from nbframe.threads import for_each_tile
 
 
 def dense_sums(table: Table, span: slice, values: Array, exponents: Floats) -> Floats | None:
@@ -42,11 +43,17 @@ def sparse_sums(table: Any, matrix: Sparse, exponents: Floats) -> Floats | None:
     if table.usable(np.zeros(1)) is not None or transform(np.zeros(1))[0] != 0:
         return None
     slope, offset = _parameters(table, slice(None))
-    transformed = type(matrix)(
-        (transform(matrix.data), matrix.indices, matrix.indptr), matrix.shape
-    )
-    products = transformed @ np.multiply(slope.T, exponents[:, None], order="C")
-    sums: Floats = products.T + (offset @ exponents)[:, None]
+    factors = np.multiply(slope.T, exponents[:, None], order="C")
+    sums = np.empty((len(slope), matrix.shape[0]))
+
+    def multiply(rows: slice) -> None:
+        ends = matrix.indptr[rows.start : rows.stop + 1]
+        own, shape = slice(ends[0], ends[-1]), (len(ends) - 1, matrix.shape[1])
+        parts = transform(matrix.data[own]), matrix.indices[own], ends - ends[0]
+        sums[:, rows] = (type(matrix)(parts, shape) @ factors).T
+
+    for_each_tile(multiply, row_blocks(matrix.shape[0], TILE * matrix.shape[0] // (matrix.nnz + 1)))
+    sums += (offset @ exponents)[:, None]
     return sums
 
 

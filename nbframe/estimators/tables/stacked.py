@@ -50,7 +50,7 @@ class SharedArrays(TableStack):
         self._whole.scale(self.decays)  # type: ignore[arg-type]
         self._whole.learn_row(values[:, None], class_index, weight)
         for table in self.tables:
-            table.shrinking()
+            table.cache, table.may_have_few_rows = {}, table.is_cautious
 
 
 def stack_of(tables: list[Any], decays: Floats) -> TableStack:
