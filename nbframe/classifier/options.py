@@ -9,7 +9,9 @@ from typing import Any, Literal
 
 import attrs
 
+from nbframe.classifier.schema import ignored_names
 from nbframe.data import Attribute, Header
+from nbframe.data.names import parents
 from nbframe.data.values import label_text
 from nbframe.errors import DataError, listed, shown, suggestion, warn
 from nbframe.estimators.base import Estimator, has_method
@@ -127,10 +129,11 @@ class Options:
         chosen = [self.numeric, self.nominal, self.string, *self.estimators.values()]
         if not any(has_method(estimator, "for_column") for estimator in chosen):
             return []
+        ignored = ignored_names(header, self.ignore)
         return [
             each
             for each in header.attributes
-            if each.name not in self.ignore and each is not header.class_attribute
+            if each.name not in ignored and each is not header.class_attribute
             if has_method(self.estimator_for(each), "for_column")
         ]
 
@@ -149,6 +152,8 @@ class Options:
                 if header.class_attribute and name == header.class_attribute.name:
                     raise DataError(f"{option} names {shown(name)}, which is the class.")
                 if name in header.positions:
+                    continue
+                if option == "ignore" and any(name in parents(each) for each in header.names):
                     continue
                 # Beside sensor_1, sensor_2 is not a typo, but an attribute that is still to come.
                 rivals = (each for each in header.names if _stem(each) != _stem(name))

@@ -9,7 +9,8 @@ import attrs
 
 from nbframe.data import Attribute, Header
 from nbframe.data.label_index import Labels
-from nbframe.errors import ClassChoiceError, listed, shown
+from nbframe.data.names import is_ignored, parents
+from nbframe.errors import ClassChoiceError, DataError, listed, shown
 
 
 class NewLabel(NamedTuple):
@@ -32,8 +33,9 @@ class Schema:
     """The attributes by name, the class among them, and the labels met so far."""
 
     def __init__(self, header: Header, ignore: Collection[str]) -> None:
-        self.relation, self.ignore = header.relation, frozenset(ignore)
-        self.class_name = class_of(header).name
+        self.relation, self.class_name = header.relation, class_of(header).name
+        #: The names in the option, and the attributes that are nested in them.
+        self.ignore = ignored_names(header, ignore)
         self.labels: dict[str, Labels] = {}
         #: The labels of the attributes whose labels have changed. A list is only appended to.
         self._label_lists: dict[str, list[str]] = {}
@@ -70,10 +72,28 @@ class Schema:
         """The names that have no row in the matrix: the class, and those ignored."""
         return self.ignore | {self.class_name}
 
+    def is_new(self, name: str) -> bool:
+        """Tell a name that is neither an attribute nor ignored."""
+        return name not in self.attributes and not is_ignored(name, self.ignore, ())
+
     def in_use(self) -> list[Attribute]:
         """List the attributes that have a row in the matrix."""
         skipped = self.skipped
         return [attribute for attribute in self.declared if attribute.name not in skipped]
+
+    def check_addition(self, added: Header) -> None:
+        """Refuse attributes that we have, and those that would change what `ignore` covers."""
+        for name in added.names:
+            if name in self.attributes:
+                raise DataError(f"the model already has an attribute {shown(name)}.")
+            if name in self.ignore:
+                conflicts = any(name in parents(other) for other in self.attributes)
+            else:
+                conflicts = bool(self.ignore) and is_ignored(name, self.ignore, ())
+            if conflicts:
+                raise DataError(
+                    f"the attribute {shown(name)} cannot be added: ignore leaves out its object."
+                )
 
     def add_attributes(self, added: Header) -> None:
         """Add a header's attributes after the old."""
@@ -129,6 +149,15 @@ class Schema:
         """Add the new labels of another header."""
         for name, labels in by_name(self.match_labels(header)[1]).items():
             self.add_labels(name, labels)
+
+
+def ignored_names(header: Header, ignore: Collection[str]) -> frozenset[str]:
+    """Return `ignore`, and the attributes other than the class that are nested in its names."""
+    if not ignore:
+        return frozenset()
+    nested = [each for each in header.attributes if "." in each.name]
+    names = (each.name for each in nested if each is not header.class_attribute)
+    return frozenset([*ignore, *(n for n in names if is_ignored(n, ignore, header.positions))])
 
 
 def only_declared(attribute: Attribute) -> Attribute:

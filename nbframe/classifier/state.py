@@ -20,7 +20,7 @@ from nbframe.classifier.options import Options
 from nbframe.classifier.priors import fixed_priors
 from nbframe.classifier.schema import NewLabel, Schema, by_name
 from nbframe.data import Attribute, Header, Instances
-from nbframe.errors import DataError, shown
+from nbframe.errors import shown
 from nbframe.estimators.base import Estimator, has_method
 from nbframe.estimators.tables.array_table import ArrayTable
 from nbframe.estimators.tables.histogram_table import HistogramTable
@@ -245,9 +245,7 @@ class ModelState(Owner):
         if not all(isinstance(attribute, Attribute) for attribute in attributes):
             raise TypeError("add_attribute takes an Attribute, such as nb.Attribute('age').")
         added = Header("new", attributes, None)
-        for attribute in attributes:
-            if attribute.name in self.schema.attributes:
-                raise DataError(f"the model already has an attribute {shown(attribute.name)}.")
+        self.schema.check_addition(added)
         self._add_to_matrices(added, len(self.schema.declared), templates or {})
         self.schema.add_attributes(added)
 

@@ -43,6 +43,7 @@ def predict(
     """
     from nbframe import Instances, load_model
     from nbframe.classifier.features.costs import decisions
+    from nbframe.classifier.features.predicting import unread_columns
     from nbframe.classifier.features.unknown_labels import reporting_unknown_labels
     from nbframe.cli.predictions import PredictionWriter, label_cells, number_cells
     from nbframe.cli.reading import Reader
@@ -63,9 +64,9 @@ def predict(
         columns = [class_cells[predicted].tolist(), number_cells(probabilities)]
         writer.write(chunk, *columns, *(why.cells(chunk, probabilities, predicted) if why else []))
 
-    reader = Reader(options, progress=not sys.stdout.isatty())
+    reader = Reader(options | {"keep": keep}, progress=not sys.stdout.isatty())
     with reporting_unknown_labels(model), reader:
-        stream = reader.stream(data, model.header, model.options.ignore)
+        stream = reader.stream(data, model.header, unread_columns(model))
         # A missing attribute is refused before anything is written.
         model.distributions_for_instances(reader.no_rows(stream, data))
         writer = PredictionWriter(stream.header, keep, names)

@@ -153,6 +153,7 @@ class Reader:
             "missing": (*MISSING, *options["missing"]),
             "encoding": options["encoding"],
             "ignore": [*ignore, *(options.get("ignore") or ())],
+            "keep": options.get("keep"),
         }
         if like:
             self._refuse_contradicting_options(like, "the model")

@@ -102,7 +102,7 @@ def stream(
         if predictions and is_standard_output(curve):
             raise click.UsageError("--curve and --predictions cannot both use standard output.")
         check_target(curve, [data, path], "learning curve")
-    reader = Reader(options, progress=not (predictions and sys.stdout.isatty()))
+    reader = Reader(options | {"keep": keep}, progress=not (predictions and sys.stdout.isatty()))
     with nullcontext() if path is None else locked_model(path, [data]), reader:
         if path is not None and os.path.exists(path):
             from nbframe import load_model

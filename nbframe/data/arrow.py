@@ -1,6 +1,6 @@
 """Arrow arrays as numpy arrays and columns. pyarrow's own conversion would import pandas."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -33,13 +33,13 @@ def to_cells(encoded: Any) -> Cells:
     return Cells([*values, None] if encoded.null_count else values, indexes)
 
 
-def flat_arrays(name: str, array: Any) -> Iterator[tuple[str, Any]]:
-    """Yield an array with its name, or a struct's fields with dotted names."""
-    if pa.types.is_struct(array.type):
-        for field, child in zip(array.type, array.flatten(), strict=True):
-            yield from flat_arrays(f"{name}.{field.name}", child)
-    else:
+def flat_arrays(name: str, array: Any, ignore: Collection[Any] = ()) -> Iterator[tuple[str, Any]]:
+    """Yield an array with its name, or a struct's fields with dotted names unless it is ignored."""
+    if not pa.types.is_struct(array.type):
         yield name, array
+    elif name not in ignore:
+        for field, child in zip(array.type, array.flatten(), strict=True):
+            yield from flat_arrays(f"{name}.{field.name}", child, ignore)
 
 
 def arrow_column(array: Any) -> RawColumn:

@@ -41,7 +41,8 @@ class Attribute:
     day and month. `decimal_mark` is `"."`, `","` or `"mixed"`. `unit` is `$`, `mm`, etc.
     `declared_count` is how many of the first labels were declared, if the others were only found in
     the data. A model that forgets may drop those others. A nominal attribute is `provisional` if
-    that kind was guessed from only a few values. A model makes it text if sentences follow.
+    that kind was guessed from only a few values. A model makes it text if sentences follow. A
+    numeric one is `provisional` if its column was empty.
 
     >>> Attribute("outlook", "nominal", ["sunny", "rainy"]).labels
     ('sunny', 'rainy')

@@ -1,6 +1,6 @@
 """Raw columns, from any file or data frame, before their kinds are known."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from types import NoneType
 from typing import Any, NamedTuple, TypeAlias
 
@@ -102,8 +102,12 @@ def fits_float(integers: Array) -> bool:
     return not len(integers) or -LARGEST_EXACT <= integers.min() <= integers.max() <= LARGEST_EXACT
 
 
-def flatten(row: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
+def flatten(
+    row: Mapping[Any, Any], ignore: Collection[Any] = (), prefix: str = ""
+) -> dict[str, Any]:
     """Give the fields of nested mappings dotted names. Raises `DataError` if two are the same.
+
+    A mapping that is named in `ignore` is not opened, and becomes one missing value.
 
     >>> flatten({"user": {"age": 31}, "k": "p"})
     {'user.age': 31, 'k': 'p'}
@@ -111,12 +115,15 @@ def flatten(row: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     count = 0
     for name, value in row.items():
-        if isinstance(value, Mapping):
-            flat |= (nested := flatten(value, f"{prefix}{name}."))
-            count += len(nested)
-        else:
+        if not isinstance(value, Mapping):
             flat[f"{prefix}{name}"] = value
             count += 1
+        elif (dotted := f"{prefix}{name}") in ignore:
+            flat[dotted] = None
+            count += 1
+        else:
+            flat |= (nested := flatten(value, ignore, f"{dotted}."))
+            count += len(nested)
         if len(flat) < count:
             raise DataError(
                 f"the field {shown(name)} repeats the name of another, once nested fields have "

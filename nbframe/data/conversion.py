@@ -208,4 +208,6 @@ def _problem(attribute: Attribute, value: PlainValue) -> str:
     else:
         cause = "which is not a number"
         advice = "Write a plain number, or list it in missing= (--missing) if it means no value."
+        if attribute.provisional:
+            cause += " (the column was empty in the first training rows, so numbers were assumed)"
     return f"is {shown(text)}, {cause}. {advice} {_AS_LABELS}"

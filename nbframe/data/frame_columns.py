@@ -1,7 +1,7 @@
 """The columns of pandas, polars and Arrow tables, and of lists of dicts."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -18,6 +18,7 @@ from nbframe.data.columns import (
     missing_column,
 )
 from nbframe.data.kinds import SAMPLE_ROWS
+from nbframe.data.names import parents
 from nbframe.errors import DataError, shown
 
 
@@ -67,8 +68,8 @@ def listed_rows(data: Any) -> list[Any]:
     return list(data)
 
 
-def row_columns(rows: Iterable[Any]) -> dict[str, RawColumn]:
-    """Return the columns of mappings. Nested ones get dotted names."""
+def row_columns(rows: Iterable[Any], ignore: Collection[Any] = ()) -> dict[str, RawColumn]:
+    """Return the columns of mappings. Nested ones get dotted names, unless they are in `ignore`."""
     flat = []
     for index, row in enumerate(rows):
         if not hasattr(type(row), "keys") or is_frame(row):
@@ -77,7 +78,7 @@ def row_columns(rows: Iterable[Any]) -> dict[str, RawColumn]:
                 f"{type(row).__name__}. For lists of values, use Instances.from_arrays."
             )
         try:
-            flat.append(flatten(row if isinstance(row, Mapping) else dict(row)))
+            flat.append(flatten(row if isinstance(row, Mapping) else dict(row), ignore))
         except RecursionError:
             raise DataError(f"row {index}: its dicts are nested too deeply.") from None
     return flat_row_columns(flat)
@@ -99,8 +100,8 @@ def flat_row_columns(rows: Sequence[Mapping[str, Any]]) -> dict[str, RawColumn]:
                 present[name][index] = value
         columns = {name: _scattered(cells, len(rows)) for name, cells in present.items()}
     # A null in the place of a nested object is not a field of its own.
-    parents = {name[:at] for name in names for at, letter in enumerate(name) if letter == "."}
-    return {name: c for name, c in columns.items() if name not in parents or has_values(c)}
+    nested = {parent for name in names for parent in parents(name)}
+    return {name: c for name, c in columns.items() if name not in nested or has_values(c)}
 
 
 def _scattered(cells: dict[int, Any], rows: int) -> RawColumn:

@@ -42,7 +42,7 @@ def read_frame(frame: Any, options: ReadOptions) -> Stored:
 def read_dicts(data: Any, options: ReadOptions) -> Stored:
     """Read mappings. An attribute that a row lacks is missing there."""
     rows, header = listed_rows(data), options.header
-    columns = row_columns(rows)
+    columns = row_columns(rows, options.ignore)
     if not columns and not header:
         raise DataError("there are no rows with values, so the attributes are unknown.")
     columns = dict(zip(match_names(list(columns), header), columns.values(), strict=True))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nbframe.data import numbers
-from nbframe.data.columns import Cells, RawColumn, as_cells
+from nbframe.data.columns import Cells, RawColumn, as_cells, has_values
 from nbframe.data.dates import date_order, read_both_orders
 from nbframe.data.values import LARGEST_EXACT, Kind, is_prose, label_text
 from nbframe.errors import ClassChoiceError, shown
@@ -52,12 +52,16 @@ def guess_style(column: RawColumn, missing: frozenset[str], typed: bool, rows: i
     return proven_style(Style(kind, unit=_unit(counts) if kind == "numeric" else None), counts)
 
 
-def has_few_values(column: RawColumn, missing: frozenset[str]) -> bool:
-    """Tell whether a column of labels is too short to show that it is not text."""
-    return (
-        isinstance(column, Cells)
-        and not column.declared
-        and count_texts(column, missing).total() < 20
+def is_provisional(
+    style: Style, column: RawColumn, missing: frozenset[str], rows: int | None
+) -> bool:
+    """Tell labels that are too few to rule out text, and numbers that are only assumed."""
+    if not isinstance(column, Cells):
+        return style.kind == "numeric" and not has_values(column[:1]) and not has_values(column)
+    if style.kind == "nominal":
+        return not column.declared and count_texts(column, missing).total() < 20
+    return style == Style("numeric") and not (
+        count_texts(column, missing, 1) or count_texts(column, missing, rows)
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from nbframe.data.header import Header
 from nbframe.errors import listed, suggestion
@@ -11,6 +11,22 @@ from nbframe.errors import listed, suggestion
 def name_key(name: str) -> str:
     """Reduce a name to what `sepal_length`, `Sepal Length` and `Sepal.Length` have in common."""
     return re.sub(r"(?<=[^\W\d])[ _.-]", "", name.casefold())
+
+
+def parents(name: str) -> Iterator[str]:
+    """Yield the objects that a dotted name is nested in: `a` and `a.b` for `a.b.c`."""
+    while "." in name:
+        yield (name := name.rpartition(".")[0])
+
+
+def is_ignored(name: str, ignore: Collection[str], columns: Collection[str]) -> bool:
+    """Tell whether `ignore` names this column, or an object that it is nested in.
+
+    Where `a` and `a.1` are both among the `columns`, `a` is a plain column and not an object.
+    """
+    return name in ignore or any(
+        parent in ignore and not (parent in columns and name in columns) for parent in parents(name)
+    )
 
 
 def distinct_names(names: Sequence[str], warn: Callable[[str], None]) -> list[str]:

@@ -14,7 +14,8 @@ class ReadOptions:
     """The options for reading a table. `load_csv` explains most of these.
 
     With `new_attributes`, the kinds of columns that `header` lacks are guessed. Otherwise those
-    columns are left unparsed, like the ones in `ignore`.
+    columns are left unparsed, like the ones in `ignore`. An ignored JSON object is read as one
+    empty column, unless `keep` names a field of it.
     """
 
     class_attribute: str | int | None = -1
@@ -25,6 +26,7 @@ class ReadOptions:
     missing: list[Any] = attrs.field(default="?", converter=as_list)
     ignore: list[str | int] = attrs.field(default=None, converter=as_list)
     new_attributes: bool = False
+    keep: list[str] = attrs.field(default=None, converter=as_list, kw_only=True)
     on_bad_cell: Callable[[DataError], object] | None = None
 
     @property

@@ -22,7 +22,7 @@ from nbframe.data.columns import (
 from nbframe.data.conversion import convert_column, with_style
 from nbframe.data.header import Header, shared_class
 from nbframe.data.labels import LabelEncoder
-from nbframe.data.names import distinct_names, match_names
+from nbframe.data.names import distinct_names, is_ignored, match_names
 from nbframe.data.options import Container, ReadOptions
 from nbframe.data.values import read_text
 from nbframe.errors import DataError, shown, warn
@@ -56,6 +56,7 @@ class TableReader:
         self._nominal = self._named(plain, options.nominal, container.fields_vary)
         self._string = self._named(plain, options.string, container.fields_vary)
         self._ignored = self._named(plain, options.ignore, may_be_absent=True)
+        self._first_names = (self._model or plain).positions if self._ignored else {}
         for name in self._nominal & self._string:
             raise DataError(f"{shown(name)} is named as both nominal and string.")
         self._skips_first_row = kinds.has_second_header(sample, self.missing)
@@ -82,10 +83,12 @@ class TableReader:
 
     def is_unparsed(self, name: str) -> bool:
         """Tell whether a column is only kept as text, so that none of its cells can be bad."""
-        if name == self._class_name or (name in self._nominal and name not in self._ignored):
+        if name == self._class_name:
             return False
-        if name in self._ignored or not self._model:
-            return name in self._ignored
+        if self._ignored and is_ignored(name, self._ignored, self._first_names):
+            return True
+        if name in self._nominal or not self._model:
+            return False
         is_new = name not in self._model.positions
         return name in self._string or (is_new and not self.options.new_attributes)
 
@@ -166,8 +169,11 @@ class TableReader:
         if not known:
             typed = self.container.delimiter is None
             style = kinds.guess_style(column, self.missing, typed, rows)
-            provisional = style.kind == "nominal" and kinds.has_few_values(column, self.missing)
+            provisional = kinds.is_provisional(style, column, self.missing, rows)
             return Attribute(name, **style._asdict(), provisional=provisional or None)
+        was_empty = known.provisional and known.kind == "numeric"
+        if was_empty and kinds.guess_style(column, self.missing, False, rows).kind != "numeric":
+            return Attribute(name, "string")  # The model says whether it can take this.
         if known.kind in ("numeric", "date") and isinstance(column, Cells):
             return with_style(known, kinds.count_texts(column, self.missing, rows))
         return known

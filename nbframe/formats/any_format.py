@@ -12,7 +12,14 @@ from nbframe.data import Instances, Stream
 from nbframe.data.options import ReadOptions
 from nbframe.errors import DataError
 from nbframe.formats.problems import OnBadRow
-from nbframe.formats.source import COMPRESSED_SUFFIXES, ENCODING, GrowingFile, PathOrFile, Source
+from nbframe.formats.source import (
+    COMPRESSED_SUFFIXES,
+    ENCODING,
+    JSON_DOCUMENT,
+    GrowingFile,
+    PathOrFile,
+    Source,
+)
 
 _FORMATS = {
     **{".arff": "arff", ".csv": "csv", ".tsv": "csv", ".parquet": "parquet"},
@@ -31,9 +38,10 @@ def stream_data(
     """Stream ARFF, CSV, JSON Lines or Parquet. The content and suffix decide the format.
 
     `source` is a path, an open file, or `-` for standard input. The `options` are those of
-    `stream_csv`, and two more. `on_bad_cell` is a function that gets each bad cell's `DataError`;
+    `stream_csv`, and three more. `on_bad_cell` is a function that gets each bad cell's `DataError`;
     the cell is then read as missing. With `new_attributes`, the kinds of columns that `header`
-    lacks are guessed; that is the default only for JSON Lines.
+    lacks are guessed; that is the default only for JSON Lines. `keep` names fields of ignored
+    objects that are still wanted, as text.
 
     ARFF declares its own attributes, so it uses only `ignore`, and `header` to name the class,
     which the file may lack. With `patient`, a pipe is read in large blocks like a file, which is
@@ -103,8 +111,9 @@ def _open(source: Any, encoding: str, whole: bool) -> tuple[str, Any]:
     opened.put_back(seen)
     start = opening[1] if opening else b"@"
     guessed = "arff" if start[:1] == b"@" else "jsonl" if start.strip() in (b"{", b"{}") else "csv"
+    is_json = start == b'{"' or (opening and JSON_DOCUMENT.match(opening.string))
     named = _FORMATS.get(_suffix(opened.name), guessed).replace("parquet", guessed)
-    return "jsonl" if start == b'{"' else named, opened
+    return "jsonl" if is_json else named, opened
 
 
 def _suffix(path: str | os.PathLike[str]) -> str:

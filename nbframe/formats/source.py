@@ -22,6 +22,8 @@ from nbframe.formats.problems import reading_errors
 PathOrFile: TypeAlias = str | os.PathLike[str] | IO[Any]
 
 ENCODING = "utf-8"
+#: The start of an array of objects, or of an indented object: JSON, but not JSON Lines.
+JSON_DOCUMENT = re.compile(rb'\s*+(\[\s*+(\{\s*+("|\Z)|\]?\s*+\Z)|\{[ \r]*+\n\s*+("|\Z))')
 MISSING = ("?",)
 BLOCK_BYTES = 2 << 20
 _TILE_BYTES = 1 << 17

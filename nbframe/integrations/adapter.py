@@ -13,7 +13,7 @@ from nbframe.classifier.encoding.kinds import named_kinds
 from nbframe.classifier.features.costs import Costs
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Attribute, Header, Instances
-from nbframe.data.columns import column_of
+from nbframe.data.columns import column_of, fits_float
 from nbframe.data.from_arrays import encode_labels
 from nbframe.data.in_memory import read_columns
 from nbframe.data.instances import dense_table
@@ -117,7 +117,9 @@ def frame_matrix(frame: Any) -> Any:
     """Return a pandas frame of plain numbers as a matrix, uncopied or still sparse; else None."""
     kinds = set(frame.dtypes) if hasattr(frame, "iloc") else set()
     if len(kinds) == 1 and all(isinstance(kind, np.dtype) and kind.kind in "iuf" for kind in kinds):
-        return frame.to_numpy()
+        matrix = frame.to_numpy()  # Integers that floats would merge are labels, as in any frame.
+        is_long = matrix.dtype.kind != "f" and matrix.dtype.itemsize == 8
+        return matrix if not is_long or fits_float(matrix) else None
     if kinds and all(kind.kind in "iuf" and getattr(kind, "fill_value", 1) == 0 for kind in kinds):
         return frame.sparse.to_coo()
     return None

@@ -13,7 +13,6 @@ import numpy as np
 from nbframe.classifier.encoding.inputs import is_row, table_for
 from nbframe.classifier.encoding.kinds import named_kinds
 from nbframe.classifier.features.costs import decisions
-from nbframe.classifier.features.new_attributes import empty_columns
 from nbframe.classifier.naive_bayes import NaiveBayes
 from nbframe.data import Header, Instances
 from nbframe.data.frame_columns import is_frame
@@ -101,13 +100,18 @@ def _built(
         if len(sample):
             break
     header = sample.header
-    unknown = {header.names[j] for j in empty_columns(sample)}
-    # A column without a value so far takes its kind from the first part that has one.
-    while unknown and (later := next(samples, None)) is not None:
-        empty = {later.header.names[j] for j in empty_columns(later)}
-        found = unknown & later.header.positions.keys() - empty if len(later) else set()
-        header = header.replace({header.position(n): later.header.attribute(n) for n in found})
-        unknown -= found
+    # A column with no values so far, or too few to rule out text, is decided by a later part.
+    while _undecided(header) and (later := next(samples, None)) is not None:
+        for name in _undecided(header) & later.header.positions.keys() if len(later) else ():
+            old, new = header.attribute(name), later.header.attribute(name)
+            if old.kind == "nominal" and new.kind != "string":
+                new = attrs.evolve(old, provisional=new.provisional)
+            header = header.replace({header.position(name): new})
+    # Otherwise only some of the parts might turn labels into text.
+    open_labels = [j for j in header.positions_of("nominal") if header.attributes[j].provisional]
+    header = header.replace(
+        {j: attrs.evolve(header.attributes[j], provisional=None) for j in open_labels}
+    )
     if model.options.needs_all_rows(sample.header):
         raise DataError(
             "learned attribute weights, and estimators with for_column(), need all rows at once. "
@@ -116,6 +120,10 @@ def _built(
     model.warn_about(sample)
     model.options.check_names(sample.header, complete=True)
     return model.unbuilt().build_classifier(header)
+
+
+def _undecided(header: Header) -> set[str]:
+    return {attribute.name for attribute in header.attributes if attribute.provisional}
 
 
 def _sample(

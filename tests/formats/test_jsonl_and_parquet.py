@@ -162,3 +162,14 @@ def test_lines_that_share_few_fields():
     assert seen == [{k: "true" if v is True else v for k, v in row.items()} for row in rows]
     with pytest.raises(DataError, match="so many different fields"):
         load_jsonl(as_file("".join(f'{{"f{i}": 1, "k": "p"}}\n' for i in range(20_000))))
+
+
+@pytest.mark.parametrize("name", ["rows.json", "rows.jsonl"])
+@pytest.mark.parametrize(
+    "text", ['[{"a": 1, "y": "p"}]', '[\n  {"a": 1},\n  {"a": 2}\n]\n', '{\n  "rows": []\n}', "[]"]
+)
+def test_a_json_document_gets_its_cause_and_a_cure(text, name, tmp_path):
+    (path := tmp_path / name).write_text(text)
+    for read in (load_jsonl, stream_jsonl, load_data):
+        with pytest.raises(DataError, match=r"one JSON array.*jq -c"):
+            read(path)

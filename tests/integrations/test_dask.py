@@ -126,3 +126,11 @@ def test_json_lines_and_parquet_files(suffix, tmp_path):
 
     expected = nb.NaiveBayes().build_classifier(table).distributions_for_instances(table)
     assert predict_proba(model, paths).compute().to_numpy() == pytest.approx(expected)
+
+
+def test_a_short_first_partition_does_not_make_sentences_labels():
+    texts = ["Thanks!"] * 2 + [f"please refund the order number {i} today" for i in range(40)]
+    frame = pd.DataFrame({"message": texts, "y": ["a", "b"] * 21})
+    parts = dd.from_pandas(frame, npartitions=1).repartition(divisions=[0, 2, 20, 41])
+    expected = nb.NaiveBayes().build_classifier(frame).distributions_for_instances(frame)
+    assert np.allclose(train(nb.NaiveBayes(), parts).distributions_for_instances(frame), expected)

@@ -188,3 +188,8 @@ def test_a_column_that_was_empty_in_training_tells_nothing():
 
     for rows in (X, X.to_numpy()):
         assert NaiveBayesClassifier().fit(rows[:4], [0, 0, 1, 1]).predict(rows[4:]) == [1]
+
+
+def test_a_frame_of_long_integers_keeps_them_apart():
+    X, y = pd.DataFrame({"code": [2**60, 2**60 + 1] * 10}), [0, 1] * 10
+    assert NaiveBayesClassifier().fit(X, y).predict(X).tolist() == y

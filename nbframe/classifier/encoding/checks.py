@@ -1,17 +1,19 @@
 """The values that a model refuses, and the messages for them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, cast
 
 import numpy as np
 
-from nbframe.arrays import ALL, TILE, Floats, Mask, row_blocks
+from nbframe.arrays import ALL, TILE, Floats, Mask, ignore_float_errors, row_blocks
 from nbframe.classifier.encoding.encoded import DenseColumns, EncodedRows, SparseColumns
 from nbframe.data import Attribute, Instances
 from nbframe.data.conversion import convert_value
 from nbframe.errors import DataError, RowError, shown
+from nbframe.estimators.serialization import same_state
 from nbframe.estimators.support import LARGEST, any_outside, outside, support_text
+from nbframe.estimators.tables.array_table import ArrayTable
 from nbframe.estimators.tables.table import Table
 from nbframe.threads import for_each_tile
 
@@ -122,3 +124,27 @@ def _sparse_faults(
     if learned is not None and outside(table.estimator.support, np.zeros(1))[0]:
         for row in np.flatnonzero(learned & (lengths < matrix.shape[1]))[:1].tolist():
             yield row, int(np.argmin(matrix[[row]].toarray()[0] != 0)), 0.0
+
+
+def empty_attributes(tables: Iterable[Table]) -> set[str]:
+    """Name the attributes that were taken for numbers while empty, and still have no value.
+
+    Their true kind is unknown, so prediction takes any value for them, and gets no evidence.
+    """
+    names = set()
+    for table in tables:
+        for place, attribute in enumerate(table.attributes):
+            if attribute.provisional and attribute.kind == "numeric":
+                table.owner.learn_waiting()
+                if _is_empty(table, place):
+                    names.add(attribute.name)
+    return names
+
+
+@ignore_float_errors
+def _is_empty(table: Table, place: int) -> bool:
+    if isinstance(table, ArrayTable):
+        figures = table.statistics.summary(place) or table.describe(place)
+        return not np.any(figures.get("weight", figures.get("total", 1)))
+    cells = (table.cell(place, index) for index in range(len(table.classes)))
+    return all(same_state(cell, table.templates[place]) for cell in cells)

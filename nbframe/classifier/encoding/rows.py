@@ -10,7 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nbframe.arrays import Array
-from nbframe.classifier.encoding.checks import checked_number, checked_weight, unsupported
+from nbframe.classifier.encoding.checks import (
+    checked_number,
+    checked_weight,
+    empty_attributes,
+    unsupported,
+)
 from nbframe.classifier.encoding.encoded import DenseColumns, EncodedRows
 from nbframe.classifier.schema import NewLabel, Schema
 from nbframe.data import Instance
@@ -121,9 +126,7 @@ class RowEncoder:
             if (labels := self.schema.labels.get(name)) is None:
                 if value is not None and name in self.slots:
                     plain = isinstance(value, (float, int)) and not abs(value) > LARGEST
-                    floats[self.slots[name]] = (
-                        value if plain else checked_number(attributes[name], value)
-                    )
+                    floats[self.slots[name]] = value if plain else self._number(name, value, weight)
                 continue
             index: float | None = labels.get(value) if type(value) is str else None
             if index is None:
@@ -150,6 +153,15 @@ class RowEncoder:
         ]
         return PackedRow(floats.tobytes(), texts, new)
 
+    def _number(self, name: str, value: Any, weight: float) -> float:
+        attribute = self.schema.attributes[name]
+        try:
+            return checked_number(attribute, value)
+        except DataError:
+            if weight or name not in empty_attributes(self.tables):
+                raise
+            return nan
+
     def _with_known_names(self, row: Mapping[str, Any]) -> Mapping[str, Any]:
         if isinstance(row, Instance):  # It follows its table's rules, not a mapping's.
             for name in {*self.slots, *self.text_names} - row.keys():
@@ -158,10 +170,12 @@ class RowEncoder:
                 )
         elif not row.keys() <= self.allowed:
             known = self.schema.attributes
-            row = flatten({n: value for n, value in row.items() if n not in self.schema.ignore})
-            for name in [name for name in row if name not in self.allowed]:
-                if row[name] is None and any(other.startswith(f"{name}.") for other in known):
-                    continue  # A null in the place of a nested object.
+            row = flatten(row, self.schema.ignore)
+            for name in filter(
+                self.schema.is_new, [name for name in row if name not in self.allowed]
+            ):
+                if row[name] is None:
+                    continue  # A field that has only been null, which a stream leaves out.
                 raise DataError(
                     f"the model has no attribute named {shown(name)}."
                     + (suggestion(name, known) or f" It has {listed(known)}.")

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from nbframe.arrays import Array, Floats, Mask
-from nbframe.classifier.encoding.checks import check_values, checked_number
+from nbframe.classifier.encoding.checks import check_values, checked_number, empty_attributes
 from nbframe.classifier.encoding.encoded import Columns, DenseColumns, EncodedRows, SparseColumns
 from nbframe.classifier.schema import NewLabel, Schema
 from nbframe.data import Attribute, Instances
@@ -76,7 +76,8 @@ class _TableEncoder:
             places = sources.searchsorted(list(data.columns)).clip(0, len(sources) - 1).tolist()
             apart = {j: data.columns[sources[j]] for j in places if sources[j] in data.columns}
         else:
-            found = [self.source(attribute) for attribute in table.attributes]
+            empty = [] if self.learning else empty_attributes([table])
+            found = [self.source(each, each.name in empty) for each in table.attributes]
             apart = {j: each for j, each in enumerate(found) if not isinstance(each, int)}
             sources[:] = [each if isinstance(each, int) else 0 for each in found]
         if not data.is_sparse or table.attributes[0].kind == "string":
@@ -108,10 +109,12 @@ class _TableEncoder:
             )
         return header.positions[name]
 
-    def source(self, wanted: Attribute) -> int | Array:
+    def source(self, wanted: Attribute, is_empty: bool = False) -> int | Array:
         """Return a column of the data's matrix that can be used as it is, or else the values."""
         position = self._position(wanted.name)
         given = self.data.header.attributes[position]
+        if is_empty and given.kind != wanted.kind:
+            return np.full(len(self.data), np.nan)
         if given.kind == "relational":
             raise DataError(f"attribute {shown(given.name)} is relational, but was {wanted.kind}.")
         if wanted.kind == "nominal":

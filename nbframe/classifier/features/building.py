@@ -140,7 +140,7 @@ def _read_all(options: Options, stream: Stream) -> Instances:
     schema = Schema(first, options.ignore)
     for header in others:
         if options.new_attributes == "add":
-            new = [each for each in header.attributes if each.name not in schema.attributes]
+            new = [each for each in header.attributes if schema.is_new(each.name)]
             schema.add_attributes(Header("new", new, None))
         schema.declare(header)
     tables = [in_terms_of(schema, new_attributes.completed(options, schema, c)) for c in chunks]

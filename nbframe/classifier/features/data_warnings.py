@@ -7,6 +7,7 @@ import numpy as np
 
 from nbframe.arrays import Array, Floats, Mask, known_values
 from nbframe.classifier.options import Options
+from nbframe.classifier.schema import ignored_names
 from nbframe.data import Attribute, Instances
 from nbframe.data.values import is_prose
 from nbframe.errors import listed, warn
@@ -27,7 +28,7 @@ _ID_NAME = re.compile(
 def warn_about_training(data: Instances, options: Options, default_numeric: bool) -> None:
     """Issue a `DataWarning` for each thing in a training table that will probably mislead."""
     warn_of_small_weights(data.weights)
-    warn_of_identifiers(data, options.ignore)
+    warn_of_identifiers(data, ignored_names(data.header, options.ignore))
     if default_numeric:
         warn_of_sparse_counts(data)
 

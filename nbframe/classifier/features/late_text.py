@@ -54,7 +54,8 @@ def review_rows(
         for label in state.encode(data, weight)[1]:
             if label.name in names:
                 firsts.setdefault(label.name, []).append(label.row)
-    for name in [each.name for own in arrivals.values() for each in own if each.provisional]:
+    new = [each for own in arrivals.values() for each in own if each.kind == "nominal"]
+    for name in [each.name for each in new if each.provisional]:
         codes = labels_of(data, data.header.positions[name])[1]
         rows = np.flatnonzero(has_class(state.schema, data, weight) & (codes == codes))
         firsts[name] = np.sort(rows[np.unique(codes[rows], return_index=True)[1]]).tolist()

@@ -143,7 +143,7 @@ def _require_same_settings(ours: ModelState, theirs: ModelState) -> None:
     settings: dict[str, Callable[[ModelState], object]] = {
         "the class": lambda state: state.schema.class_name,
         "priors": lambda state: state.options.priors,
-        "ignore": lambda state: sorted(state.schema.ignore),
+        "ignore": lambda state: sorted(set(state.options.ignore)),
         "attribute_weights": lambda state: (
             {name: weight for name, weight in state.attribute_weights.items() if weight != 1},
             state.matrix.floor,

@@ -31,8 +31,8 @@ def known_part(state: ModelState, row: dict[str, Any]) -> dict[str, Any]:
     """Leave out the names that the model does not have yet."""
     if type(row) is dict and row.keys() <= state.encoder.allowed:
         return row
-    known = state.schema.attributes
-    return {name: value for name, value in flatten(row).items() if name in known}
+    known, fields = state.schema.attributes, flatten(row, state.schema.ignore)
+    return {name: value for name, value in fields.items() if name in known}
 
 
 def admit(state: ModelState, row: dict[str, Any], weight: float) -> dict[str, Any]:
@@ -60,14 +60,12 @@ def _check_row(
 ) -> list[NewLabel]:
     """Put the row's new attributes into `new`, and return its new labels for the old ones."""
     place, allowed = getattr(row, "place", None) or place, state.encoder.allowed
-    fields = flatten(
-        {name: value for name, value in row.items() if name not in state.schema.ignore}
-    )
+    fields = flatten(row, state.schema.ignore)
     packed = state.encoder.encode({n: v for n, v in fields.items() if n in allowed}, weight, place)
     if not checked_weight(weight) or np.frombuffer(packed.floats)[-2] < 0:
         return []
     try:
-        for name in [name for name in fields if name not in allowed]:
+        for name in [name for name in fields if name not in allowed and state.schema.is_new(name)]:
             attribute = new.get(name) or _guessed(state.options, name, fields[name])
             if attribute and _is_value(state.options, attribute, fields[name]):
                 new[name] = attribute
@@ -139,7 +137,7 @@ def check_table(state: ModelState, data: Instances) -> None:
 def arrivals_in(state: ModelState, data: Instances, weight: float) -> dict[int, list[Attribute]]:
     """Check a table's new attributes, and group them by the first row that teaches each a value."""
     schema, arrivals = state.schema, dict[int, list[Attribute]]()
-    names = [n for n in data.header.names if n not in schema.attributes and n not in schema.ignore]
+    names = list(filter(schema.is_new, data.header.names))
     if not names:
         return arrivals
     learned = has_class(schema, data, weight)

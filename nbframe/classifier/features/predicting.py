@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from nbframe.arrays import Array, Floats
+from nbframe.classifier.encoding.checks import empty_attributes
 from nbframe.classifier.encoding.encoded import EncodedRows
 from nbframe.classifier.encoding.inputs import as_row, as_rows
 from nbframe.classifier.features import new_attributes
@@ -22,6 +23,11 @@ def known_row(model: Any, row: Any) -> dict[str, Any]:
     row = row if type(row) is dict else as_row(model, row)
     adds = model.options.new_attributes == "add"
     return new_attributes.known_part(model._state, row) if adds else row
+
+
+def unread_columns(model: Any) -> list[str]:
+    """List the columns that a stream need not parse for prediction, as they give no evidence."""
+    return [*model.options.ignore, *empty_attributes(model._state.matrix.tables)]
 
 
 def encoded(model: Any, data: Any) -> EncodedRows:

@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -27,8 +28,8 @@ _EXAMPLES = 100
 class LineSplitter(BlockReader[RawRows]):
     """Reads JSON Lines. The bulk path accepts the fields and types that the row path has seen."""
 
-    def __init__(self, source: str) -> None:
-        self._source = source
+    def __init__(self, source: str, ignore: Collection[Any]) -> None:
+        self._source, self._ignore = source, ignore
         self._example: dict[str, Any] = {}
 
     def parse(self, block: LineBlock) -> RawRows | None:
@@ -48,7 +49,7 @@ class LineSplitter(BlockReader[RawRows]):
             arrow_json.ReadOptions(use_threads=False, block_size=len(block.data) + 1),
             arrow_json.ParseOptions(pa.schema(_arrow_type(self._example)), False, "error"),
         )
-        nested = map(flat_arrays, table.column_names, table.columns)
+        nested = map(partial(flat_arrays, ignore=self._ignore), table.column_names, table.columns)
         arrays = [(name, a) for name, a in chain.from_iterable(nested) if a.null_count < len(a)]
         columns = {name: arrow_column(array) for name, array in arrays}
         numbers = (column for column in columns.values() if not isinstance(column, Cells))
@@ -62,7 +63,7 @@ class LineSplitter(BlockReader[RawRows]):
         for number, line in enumerate(block.lines(), block.first):
             if line := line.lstrip("\ufeff").strip():
                 try:
-                    nested, flat = _read_line(line)
+                    nested, flat = _read_line(line, self._ignore)
                 except ValueError as error:
                     problems[number] = str(error)
                     continue
@@ -78,7 +79,7 @@ class LineSplitter(BlockReader[RawRows]):
         )
 
 
-def _read_line(line: str) -> tuple[dict[str, Any], dict[str, Any]]:
+def _read_line(line: str, ignore: Collection[Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return a line's object, nested and flat, or raise `ValueError` with the problem."""
     if "\0" in line or has_undecoded(line):
         raise ValueError(WRONG_ENCODING)
@@ -88,7 +89,7 @@ def _read_line(line: str) -> tuple[dict[str, Any], dict[str, Any]]:
             raise ValueError(
                 f"this line holds {shown(line)}, which is not an object. {_ONE_OBJECT}"
             )
-        flat = flatten(nested) if "{" in line[1:] else nested
+        flat = flatten(nested, ignore) if "{" in line[1:] else nested
         if line.count("{") > limits.JSON_NESTING and _depth(nested) > limits.JSON_NESTING:
             raise RecursionError
     except json.JSONDecodeError as error:

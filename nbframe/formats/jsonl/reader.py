@@ -6,7 +6,7 @@ from itertools import chain
 
 from nbframe.data import Header, Instances, Stream
 from nbframe.data.columns import RawColumn, check_absent_cells, has_values, missing_column
-from nbframe.data.names import absent_names, match_names
+from nbframe.data.names import absent_names, match_names, parents
 from nbframe.data.options import ReadOptions
 from nbframe.data.table_reader import TableReader
 from nbframe.errors import DataError
@@ -14,7 +14,7 @@ from nbframe.formats.blocks import PATIENCE_SECONDS, SAMPLE_LINES, first_lines, 
 from nbframe.formats.columns import RawRows, file_reader, join_rows, load_table, stream_table
 from nbframe.formats.jsonl.lines import LineSplitter
 from nbframe.formats.problems import OnBadRow, naming_errors
-from nbframe.formats.source import ENCODING, MISSING, PathOrFile, Source
+from nbframe.formats.source import ENCODING, JSON_DOCUMENT, MISSING, PathOrFile, Source
 
 
 def load_jsonl(
@@ -107,9 +107,16 @@ def _split(source: Source, options: ReadOptions) -> tuple[RawRows, Iterator[RawR
     """Read the first lines now, and the others when they are asked for."""
     wait = 0 if options.header else PATIENCE_SECONDS
     block = first_lines(source, lambda lines: bool(lines.data.strip()), wait)
+    if JSON_DOCUMENT.match(block.data):
+        raise DataError(
+            f"{source.name}: this is one JSON array or indented object, but JSON Lines has one "
+            "object on each line. Convert an array with jq -c '.[]' data.json > data.jsonl, or "
+            "in Python pass json.load(file) to Instances.from_rows."
+        )
     count = min(block.size, SAMPLE_LINES)
     source.put_back([block.part(count)])
-    splitter = LineSplitter(source.name)
+    opened = {parent for name in options.keep for parent in parents(name)}
+    splitter = LineSplitter(source.name, set(options.ignore) - opened)
     first = next(splitter.read_rows(block.part(0, count)))
     if not len(first.lines) and not first.problems:
         raise DataError(f"{source.name}: the file is empty.")
