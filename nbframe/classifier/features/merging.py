@@ -74,7 +74,8 @@ def _add(ours: ModelState, theirs: ModelState) -> None:
             job = f"merging attribute {shown(name)}, whose labels are in another order,"
             ours.matrix.find(name)[0].require("renumber", job)
     ours.check_labels(new)
-    if missing := [each for each in header.attributes if each.name not in ours.schema.attributes]:
+    known = ours.schema.attributes.keys() | theirs.schema.ignore
+    if missing := [each for each in header.attributes if each.name not in known]:
         ours.add_attributes(missing, theirs.templates)
     ours.add_labels(new)
     # Adding can fail only in a plug-in's own merge(), or at the limit on word counts.
