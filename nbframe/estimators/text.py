@@ -1,6 +1,5 @@
 """Text in any script, as weighted words, pairs and stems. docs/text.md gives the method."""
 
-import math
 from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from nbframe.arrays import ALL, Floats, class_max, class_sum, everywhere
+from nbframe.arrays import ALL, Floats, class_sum, everywhere
 from nbframe.errors import EstimatorError, shown
 from nbframe.estimators import tokens
 from nbframe.estimators.bag_of_terms import BagOfTerms
@@ -21,9 +20,10 @@ from nbframe.spellings import overrides
 _LONGEST_NGRAM = 5
 # These, and the default alpha, were chosen by cross-validation on public training sets.
 _STEM_LENGTH = 4
-_SMOOTHING_POWER = 0.75
-_COVERAGE_BOOST, _COVERAGE_DOUBT = 3.0, 5.0
-_SCORE_SCALE = 2.2
+_SMOOTHING_PER_EXPECTED = 0.01  # Bounds the evidence of a term, however many texts have it.
+_LEAST_SPREAD = 0.2  # Gives a vote to a term that was seen once.
+_TERM_DOUBT = 2.0  # In texts. Shrinks the evidence of rare terms.
+_SHARE_POWER = 0.375
 _as_set: Callable[[tuple[str, ...]], frozenset[str]] = lru_cache(maxsize=16)(frozenset)
 
 
@@ -47,6 +47,18 @@ def _folded_words(words: Iterable[str] | None) -> tuple[str, ...] | None:
     )
 
 
+def _spread(ratios: Floats, replacements: Floats) -> Floats:
+    """Measure how uneven a term's ratios are, with each class's own ratio replaced in turn.
+
+    It is their coefficient of variation, with `_LEAST_SPREAD` added under the root.
+    """
+    change = replacements - ratios
+    sums = class_sum(ratios) + change
+    squares = class_sum(ratios * ratios) + change * (replacements + ratios)
+    spread: Floats = np.sqrt(len(ratios) * squares / (sums * sums) - (1 - _LEAST_SPREAD))
+    return spread
+
+
 @attrs.define(slots=False, eq=False, repr=False)
 class TextEstimator(BagOfTerms):
     """Free text in any script: the default for string attributes.
@@ -62,7 +74,7 @@ class TextEstimator(BagOfTerms):
     """
 
     ngrams: int = attrs.field(default=2, validator=_check_ngrams)
-    alpha: float = number(1.5, above=0)
+    alpha: float = number(0.5, above=0)
     stop_words: tuple[str, ...] | None = attrs.field(default=None, converter=_folded_words)
 
     @property
@@ -103,34 +115,37 @@ class TextEstimator(BagOfTerms):
         return [EDGE, *words, EDGE, *apart]
 
     def parameters(self, seen: Vocabulary) -> tuple[Any, ...]:
-        """Find the classes that have terms, and each one's smoothing and smoothed total.
+        """Find the classes that have terms, each one's share of all counts, and its scale.
 
-        The last parameter turns a term's count into the share of the class's texts that have it.
+        `to_texts` turns a term's count into about the number of texts that have it.
         """
         has_terms = seen.totals > NEGLIGIBLE
         classes = ALL if everywhere(has_terms) else has_terms
-        texts, totals = seen.weight[classes, None], seen.totals[classes, None]
-        sizes = totals**_SMOOTHING_POWER
-        usual_addition = class_sum(seen.weight) / (class_sum(seen.totals) + TINY)
-        smoothing = sizes * (self.alpha * usual_addition / (class_sum(sizes) + TINY))
-        to_coverage = totals / ((texts + TINY) * (texts + _COVERAGE_DOUBT))
-        return seen, classes, smoothing, totals + smoothing * len(seen), to_coverage
+        total = class_sum(seen.totals)
+        shares = seen.totals[classes, None] / total
+        to_texts = total / (class_sum(seen.weight) + TINY)
+        return seen, classes, to_texts, shares, shares**-_SHARE_POWER
 
     def term_logs(self, counts: Floats, seen: Vocabulary, *parameters: Any) -> Floats:
-        classes, smoothing, totals, to_coverage = parameters
-        if len(totals) < 2:
+        """Let each text that has a term vote for its class, less what chance gives the class.
+
+        A vote's weight depends only on the term's other texts. So a term that is unrelated to the
+        class has a mean evidence of 0 in every class. The log of a smoothed count does not: it is
+        too low in a small class, and a long text adds that error up.
+        """
+        classes, to_texts, shares, scales = parameters
+        if len(shares) < 2:
             return np.zeros(counts.shape)
-        shares = counts[classes] + smoothing
-        shares /= totals
-        shares /= class_max(shares)
-        logs: Floats = np.log(shares)
-        # A term that is spread evenly over the classes has the most entropy, and no weight.
-        total = class_sum(shares)
-        entropy = np.log(total) - class_sum(shares * logs) / total
-        purity = np.sqrt(np.maximum(1 - entropy / math.log(len(totals)), 0))
-        # A term in most of a class's texts shows its topic. Boost it against the many rarer terms.
-        coverage = np.minimum(class_max(counts[classes] * to_coverage), 1)
-        logs *= purity * (1 + _COVERAGE_BOOST * coverage * coverage)
+        texts = counts[classes] * to_texts
+        total = class_sum(texts)
+        expected = shares * total
+        smoothing = self.alpha + _SMOOTHING_PER_EXPECTED * expected
+        expected += smoothing
+        smoothed, less_one = texts + smoothing, np.maximum(texts - 1, 0) + smoothing
+        votes = texts * _spread(smoothed / expected, less_one / expected)
+        # The roots make a class's first texts count for more than later ones, as a log would.
+        own, others = votes / np.sqrt(less_one), (class_sum(votes) - votes) / np.sqrt(smoothed)
+        logs: Floats = (own - shares * (own + others)) * scales / np.sqrt(total + _TERM_DOUBT)
         if classes is ALL:
             return logs
         neutral = np.tile(logs.mean(axis=0), (len(counts), 1))
@@ -140,7 +155,7 @@ class TextEstimator(BagOfTerms):
     def divisor(self, lengths: Any, seen: Vocabulary) -> Any:
         # Terms are far from independent, and a few texts cannot justify much certainty.
         texts = max(float(class_sum(seen.weight)), 1e-100)
-        return lengths**0.5 / _SCORE_SCALE + lengths / texts
+        return lengths**0.5 + lengths * (2 / texts)
 
     def figures(self, seen: Vocabulary, *parameters: Any) -> dict[str, Any]:
         return {"weight": seen.weight, "distinct terms": seen.distinct()}

@@ -82,16 +82,18 @@ def test_it_computes_the_formula_in_the_manual():
         learned[label].update(dict.fromkeys(terms_of(text), len(terms_of(text)) ** -0.5))
     totals = np.array([each.total() for each in learned.values()])
     sizes, vocabulary = np.array([2, 1, 2]), set().union(*learned.values())
-    smoothing = 1.5 * len(texts) / totals.sum() * totals**0.75 / (totals**0.75).sum()
-    known, scores = terms_of(query) & vocabulary, np.zeros(3)
+    share, known, scores = totals / totals.sum(), terms_of(query) & vocabulary, np.zeros(3)
     for term in known:
-        count = np.array([each[term] for each in learned.values()])
-        shares = (count + smoothing) / (totals + smoothing * len(vocabulary))
-        shares /= shares.sum()
-        purity = math.sqrt(1 + shares @ np.log(shares) / math.log(3))
-        coverage = min(1, max(count * totals / sizes / (sizes + 5)))
-        scores += np.log(shares) * purity * (1 + 3 * coverage**2)
-    scores /= math.sqrt(len(known)) / 2.2 + len(known) / len(texts)
+        x = np.array([each[term] for each in learned.values()]) * totals.sum() / len(texts)
+        by_chance = share * x.sum()
+        smoothing = 0.5 + 0.01 * by_chance
+        for voter, is_voter in enumerate(np.eye(3)):
+            rest = np.maximum(x - is_voter, 0) + smoothing
+            ratios = rest / (by_chance + smoothing)
+            spread = math.sqrt(ratios.var() / ratios.mean() ** 2 + 0.2)
+            scale = share**0.375 * math.sqrt(x.sum() + 2)
+            scores += x[voter] * (is_voter - share) * spread / np.sqrt(rest) / scale
+    scores /= math.sqrt(len(known)) + 2 * len(known) / len(texts)
     expected = np.exp(scores) * (sizes + 1)
 
     model = trained(table(texts, classes))
@@ -402,6 +404,62 @@ def test_a_text_of_noise_does_not_drown_a_number_and_a_label(rows, words):
         both, without = (nb.evaluate(trained(train, ignore=each), test) for each in ([], ["text"]))
         losses.append((without.accuracy - both.accuracy, both.log_loss - without.log_loss))
     assert (np.mean(losses, axis=0) < [0.02, 0.04]).all()
+
+
+def noise(random, rows, words, vocabulary):
+    frequencies = 1 / np.arange(1, vocabulary + 1)
+    ranks = random.choice(vocabulary, (rows, words), p=frequencies / frequencies.sum())
+    return [" ".join(f"w{rank}" for rank in row) for row in ranks.tolist()]
+
+
+def beside_a_number(random, texts, classes):
+    rows = [
+        {"x": random.normal(2 * index), "text": text, "k": f"c{index}"}
+        for text, index in zip(texts, classes.tolist(), strict=True)
+    ]
+    return nb.Instances.from_rows(rows, string=["text"])
+
+
+@pytest.mark.parametrize(
+    ("sizes", "words", "vocabulary"),
+    [
+        ([900, 100], 100, 5000),
+        ([900, 100], 10, 5000),
+        ([490, 10], 200, 20_000),
+        ([80, 20], 50, 5000),
+        ([1800, 200], 30, 100),
+        ([300 // rank for rank in range(1, 21)], 50, 5000),
+    ],
+)
+def test_a_text_of_noise_favours_no_class(sizes, words, vocabulary):
+    random, classes, means = np.random.default_rng(0), np.arange(len(sizes)).repeat(sizes), []
+    for _ in range(6):
+        texts = noise(random, len(classes) + 100, words, vocabulary)
+        model = trained(beside_a_number(random, texts[100:], classes), ignore=["x"])
+        logs = np.log(model.distributions_for_instances([{"text": each} for each in texts[:100]]))
+        means.append(logs.mean(axis=0) - np.log(model.distribution_for_instance({"text": None})))
+    assert np.ptp(np.mean(means, axis=0)) < 0.3
+
+
+def test_a_text_of_noise_does_not_hide_a_rare_class():
+    random = np.random.default_rng(0)
+    data = beside_a_number(random, noise(random, 3000, 100, 5000), 1 * (random.random(3000) < 0.1))
+    models = trained(data[:1000]), trained(data[:1000], ignore=["text"])
+    both, without = (nb.evaluate(model, data[1000:]) for model in models)
+    rare = models[0].classes.index("c1")
+    assert both.recall[rare] == pytest.approx(without.recall[rare], abs=0.07)
+    assert both.log_loss < without.log_loss + 0.03
+
+
+def test_a_note_from_a_few_templates_adds_to_a_number():
+    notes = ["payment was very late again", "all is fine here", "paid on time as usual", "call me"]
+    random, chances = np.random.default_rng(0), [[0.15, 0.35, 0.3, 0.2], [0.4, 0.15, 0.15, 0.3]]
+    classes = 1 * (random.random(3000) < 0.3)
+    texts = [f"{random.choice(notes, p=chances[k])} {random.integers(999)}" for k in classes]
+    data = beside_a_number(random, texts, classes)
+    both, without = (nb.cross_validate(nb.NaiveBayes(ignore=each), data) for each in ([], ["text"]))
+    assert both.log_loss < without.log_loss
+    assert both.accuracy > without.accuracy - 0.005
 
 
 def test_a_text_that_tells_adds_to_a_number_and_a_label():
