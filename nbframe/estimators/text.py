@@ -21,7 +21,8 @@ _LONGEST_NGRAM = 5
 # These, and the default alpha, were chosen by cross-validation on public training sets.
 _STEM_LENGTH = 4
 _SMOOTHING_PER_EXPECTED = 0.01  # Bounds the evidence of a term, however many texts have it.
-_LEAST_SPREAD = 0.2  # Gives a vote to a term that was seen once.
+_RARE_TERM_WEIGHT = 0.5  # Gives a vote to a term that too few texts have to show a spread.
+_DECISIVE_BOOST = 36.0
 _TERM_DOUBT = 2.0  # In texts. Shrinks the evidence of rare terms.
 _SHARE_POWER = 0.375
 _as_set: Callable[[tuple[str, ...]], frozenset[str]] = lru_cache(maxsize=16)(frozenset)
@@ -48,14 +49,11 @@ def _folded_words(words: Iterable[str] | None) -> tuple[str, ...] | None:
 
 
 def _spread(ratios: Floats, replacements: Floats) -> Floats:
-    """Measure how uneven a term's ratios are, with each class's own ratio replaced in turn.
-
-    It is their coefficient of variation, with `_LEAST_SPREAD` added under the root.
-    """
+    """Return variance / mean² of each term's ratios, with each class's ratio replaced in turn."""
     change = replacements - ratios
     sums = class_sum(ratios) + change
     squares = class_sum(ratios * ratios) + change * (replacements + ratios)
-    spread: Floats = np.sqrt(len(ratios) * squares / (sums * sums) - (1 - _LEAST_SPREAD))
+    spread: Floats = np.maximum(len(ratios) * squares / (sums * sums) - 1, 0)
     return spread
 
 
@@ -117,14 +115,14 @@ class TextEstimator(BagOfTerms):
     def parameters(self, seen: Vocabulary) -> tuple[Any, ...]:
         """Find the classes that have terms, each one's share of all counts, and its scale.
 
-        `to_texts` turns a term's count into about the number of texts that have it.
+        The total per text turns a term's count into about the number of texts that have it.
         """
         has_terms = seen.totals > NEGLIGIBLE
         classes = ALL if everywhere(has_terms) else has_terms
         total = class_sum(seen.totals)
         shares = seen.totals[classes, None] / total
-        to_texts = total / (class_sum(seen.weight) + TINY)
-        return seen, classes, to_texts, shares, shares**-_SHARE_POWER
+        all_texts = class_sum(seen.weight) + TINY
+        return seen, classes, all_texts, total / all_texts, shares, shares**-_SHARE_POWER
 
     def term_logs(self, counts: Floats, seen: Vocabulary, *parameters: Any) -> Floats:
         """Let each text that has a term vote for its class, less what chance gives the class.
@@ -133,19 +131,23 @@ class TextEstimator(BagOfTerms):
         class has a mean evidence of 0 in every class. The log of a smoothed count does not: it is
         too low in a small class, and a long text adds that error up.
         """
-        classes, to_texts, shares, scales = parameters
+        classes, all_texts, total_per_text, shares, scales = parameters
         if len(shares) < 2:
             return np.zeros(counts.shape)
-        texts = counts[classes] * to_texts
+        texts = counts[classes] * total_per_text
         total = class_sum(texts)
         expected = shares * total
         smoothing = self.alpha + _SMOOTHING_PER_EXPECTED * expected
         expected += smoothing
         smoothed, less_one = texts + smoothing, np.maximum(texts - 1, 0) + smoothing
-        votes = texts * _spread(smoothed / expected, less_one / expected)
+        spread = _spread(smoothed / expected, less_one / expected)
+        # A term that is both common and nearly pure, such as a status code, can decide alone.
+        boost = np.minimum(total / all_texts, 1) ** 2 * (_DECISIVE_BOOST / (len(shares) - 1))
+        doubt = np.sqrt(total + _TERM_DOUBT)
+        votes = texts * np.sqrt(spread * (1 + boost * spread) + _RARE_TERM_WEIGHT / doubt)
         # The roots make a class's first texts count for more than later ones, as a log would.
         own, others = votes / np.sqrt(less_one), (class_sum(votes) - votes) / np.sqrt(smoothed)
-        logs: Floats = (own - shares * (own + others)) * scales / np.sqrt(total + _TERM_DOUBT)
+        logs: Floats = (own - shares * (own + others)) * scales / doubt
         if classes is ALL:
             return logs
         neutral = np.tile(logs.mean(axis=0), (len(counts), 1))

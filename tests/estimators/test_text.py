@@ -90,9 +90,10 @@ def test_it_computes_the_formula_in_the_manual():
         for voter, is_voter in enumerate(np.eye(3)):
             rest = np.maximum(x - is_voter, 0) + smoothing
             ratios = rest / (by_chance + smoothing)
-            spread = math.sqrt(ratios.var() / ratios.mean() ** 2 + 0.2)
-            scale = share**0.375 * math.sqrt(x.sum() + 2)
-            scores += x[voter] * (is_voter - share) * spread / np.sqrt(rest) / scale
+            spread, doubt = ratios.var() / ratios.mean() ** 2, math.sqrt(x.sum() + 2)
+            boost = 36 * (spread * min(x.sum() / len(texts), 1)) ** 2 / 2
+            vote = (is_voter - share) * np.sqrt((spread + boost + 0.5 / doubt) / rest)
+            scores += x[voter] * vote / share**0.375 / doubt
     scores /= math.sqrt(len(known)) + 2 * len(known) / len(texts)
     expected = np.exp(scores) * (sizes + 1)
 
@@ -452,14 +453,19 @@ def test_a_text_of_noise_does_not_hide_a_rare_class():
 
 
 def test_a_note_from_a_few_templates_adds_to_a_number():
-    notes = ["payment was very late again", "all is fine here", "paid on time as usual", "call me"]
+    notes = [
+        "payment was very late again",
+        "all is fine",
+        "paid on time as usual",
+        "call me back soon",
+    ]
     random, chances = np.random.default_rng(0), [[0.15, 0.35, 0.3, 0.2], [0.4, 0.15, 0.15, 0.3]]
     classes = 1 * (random.random(3000) < 0.3)
     texts = [f"{random.choice(notes, p=chances[k])} {random.integers(999)}" for k in classes]
     data = beside_a_number(random, texts, classes)
     both, without = (nb.cross_validate(nb.NaiveBayes(ignore=each), data) for each in ([], ["text"]))
     assert both.log_loss < without.log_loss
-    assert both.accuracy > without.accuracy - 0.005
+    assert both.accuracy >= without.accuracy
 
 
 def test_a_text_that_tells_adds_to_a_number_and_a_label():
