@@ -1,6 +1,5 @@
 """Read each block of a file on a format's fast bulk path or, if that fails, row by row."""
 
-import os
 import time
 from abc import ABC, abstractmethod
 from collections import deque
@@ -119,7 +118,9 @@ def _parsed_ahead(
     """Parse the next few blocks on other cores while the caller works on this one."""
     from concurrent.futures import ThreadPoolExecutor
 
-    workers = min(os.cpu_count() or 1, 4)
+    import pyarrow
+
+    workers = min(pyarrow.cpu_count(), 4)  # It obeys OMP_NUM_THREADS.
     executor, failure = ThreadPoolExecutor(workers), None
     waiting: deque[tuple[LineBlock, Any]] = deque()
     try:
