@@ -1,6 +1,7 @@
 """Every feature at one size and at ten times it, to show what grows faster than it should."""
 
 import copy
+import json
 
 import numpy as np
 
@@ -39,16 +40,26 @@ def model(**options):
     return quiet
 
 
-def fitting(data, **options):
-    return lambda: model(**options).build_classifier(data).distributions_for_instances(data)
+def fitting(data, class_attribute=None, **options):
+    built = lambda: model(**options).build_classifier(data, class_attribute)  # noqa: E731
+    return lambda: built().distributions_for_instances(data)
 
 
 def folds(data, **options):
     return lambda: nb.cross_validate(model(**options), data)
 
 
-def online(data, **options):
-    return lambda: nb.prequential(model(**options), data)
+def online(data, delay=0, **options):
+    return lambda: nb.prequential(model(**options), data, delay=delay)
+
+
+def events(rows):
+    """Dicts with a nested object, a new ID in each, and a field that comes half way."""
+    X, y = inputs.normal(rows, 2, 2)
+    return [
+        {"id": f"u{i}", "user": {"age": a}, "class": "pq"[k]} | ({"b": b} if 2 * i > rows else {})
+        for i, ((a, b), k) in enumerate(zip(X.tolist(), y.tolist(), strict=True))
+    ]
 
 
 def by_row(data, method, **options):
@@ -79,6 +90,11 @@ def cases(folder):
         return lambda: nbframe(
             *(word.format(data=path, model=saved, folder=folder) for word in words)
         )
+
+    def streaming(rows, *options):
+        path = folder / f"events{rows}.jsonl"
+        path.write_text("".join(json.dumps(event) + "\n" for event in events(rows)))
+        return lambda: nbframe("stream", path, "--class", "class", *options)
 
     def scikit(rows):
         frame = inputs.mixed(rows).to_frame()
@@ -139,6 +155,20 @@ def cases(folder):
         "Prequential, half_life=100: rows": (20_000, lambda n: online(table(n), half_life=100)),
         "Prequential, auto: rows": (10_000, lambda n: online(table(n), half_life="auto")),
         "Prequential, kernel: rows": (2000, lambda n: online(table(n, 8), numeric="kernel")),
+        "Prequential, online weights: rows": (
+            10_000,
+            lambda n: online(table(n), attribute_weights="online"),
+        ),
+        "Prequential, late labels: rows": (
+            10_000,
+            lambda n: online(table(n), delay=48),
+        ),
+        "Dicts, new IDs and fields, half_life=50: rows": (
+            2000,
+            lambda n: fitting(
+                events(n), half_life=50, new_attributes="add", class_attribute="class"
+            ),
+        ),
         "Prequential, text: rows": (1000, lambda n: online(texts(n))),
         "200 updates and predictions: labels": (
             1000,
@@ -166,6 +196,10 @@ def cases(folder):
         "River adapter: rows": (1000, river),
         "`nbframe train`: rows": (50_000, lambda n: command(n, "train", "{data}", "-o", "{model}")),
         "`nbframe predict`: rows": (50_000, lambda n: command(n, "predict", "{model}", "{data}")),
+        "`nbframe stream`, JSON Lines, new IDs, half_life=50: rows": (
+            2000,
+            lambda n: streaming(n, "--half-life", "50", "--attribute-weights", "online"),
+        ),
         "`nbframe convert`: rows": (
             50_000,
             lambda n: command(n, "convert", "{data}", "{folder}/o.csv"),

@@ -199,6 +199,16 @@ def plug_ins(folder, size):
         (rows.confidence, rows.confidence),
         per=rows.timed,
     )
+    X, y = inputs.normal(size(200_000), 50, 10)
+    table = nb.Instances.from_arrays(np.exp(X), y)
+    yield Job(
+        "Train, 200k × 50 × 10: the manual's Rayleigh",
+        "Our own exponential",
+        0.5,
+        lambda: nb.NaiveBayes(Rayleigh).build_classifier(table),
+        lambda: nb.NaiveBayes("exponential").build_classifier(table),
+        (lambda model: model.distributions["x0"][0].weight,) * 2,
+    )
 
 
 def bag_of_words(folder, size):
