@@ -1,6 +1,5 @@
 """Text in any script, as weighted words, pairs and stems. docs/text.md gives the method."""
 
-import math
 from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from nbframe.arrays import ALL, Floats, class_max, class_sum, everywhere
+from nbframe.arrays import ALL, Floats, class_sum, everywhere
 from nbframe.errors import EstimatorError, shown
 from nbframe.estimators import tokens
 from nbframe.estimators.bag_of_terms import BagOfTerms
@@ -21,9 +20,11 @@ from nbframe.spellings import overrides
 _LONGEST_NGRAM = 5
 # These, and the default alpha, were chosen by cross-validation on public training sets.
 _STEM_LENGTH = 4
-_SMOOTHING_POWER = 0.75
-_COVERAGE_BOOST, _COVERAGE_DOUBT = 3.0, 5.0
-_SCORE_SCALE = 2.2
+_SMOOTHING_PER_EXPECTED = 0.01  # Bounds the evidence of a term, however many texts have it.
+_RARE_TERM_WEIGHT = 0.5  # Gives a vote to a term that too few texts have to show a spread.
+_DECISIVE_BOOST = 36.0
+_TERM_DOUBT = 2.0  # In texts. Shrinks the evidence of rare terms.
+_SHARE_POWER = 0.375
 _as_set: Callable[[tuple[str, ...]], frozenset[str]] = lru_cache(maxsize=16)(frozenset)
 
 
@@ -47,6 +48,15 @@ def _folded_words(words: Iterable[str] | None) -> tuple[str, ...] | None:
     )
 
 
+def _spread(ratios: Floats, replacements: Floats) -> Floats:
+    """Return variance / mean² of each term's ratios, with each class's ratio replaced in turn."""
+    change = replacements - ratios
+    sums = class_sum(ratios) + change
+    squares = class_sum(ratios * ratios) + change * (replacements + ratios)
+    spread: Floats = np.maximum(len(ratios) * squares / (sums * sums) - 1, 0)
+    return spread
+
+
 @attrs.define(slots=False, eq=False, repr=False)
 class TextEstimator(BagOfTerms):
     """Free text in any script: the default for string attributes.
@@ -62,7 +72,7 @@ class TextEstimator(BagOfTerms):
     """
 
     ngrams: int = attrs.field(default=2, validator=_check_ngrams)
-    alpha: float = number(1.5, above=0)
+    alpha: float = number(0.5, above=0)
     stop_words: tuple[str, ...] | None = attrs.field(default=None, converter=_folded_words)
 
     @property
@@ -103,34 +113,41 @@ class TextEstimator(BagOfTerms):
         return [EDGE, *words, EDGE, *apart]
 
     def parameters(self, seen: Vocabulary) -> tuple[Any, ...]:
-        """Find the classes that have terms, and each one's smoothing and smoothed total.
+        """Find the classes that have terms, each one's share of all counts, and its scale.
 
-        The last parameter turns a term's count into the share of the class's texts that have it.
+        The total per text turns a term's count into about the number of texts that have it.
         """
         has_terms = seen.totals > NEGLIGIBLE
         classes = ALL if everywhere(has_terms) else has_terms
-        texts, totals = seen.weight[classes, None], seen.totals[classes, None]
-        sizes = totals**_SMOOTHING_POWER
-        usual_addition = class_sum(seen.weight) / (class_sum(seen.totals) + TINY)
-        smoothing = sizes * (self.alpha * usual_addition / (class_sum(sizes) + TINY))
-        to_coverage = totals / ((texts + TINY) * (texts + _COVERAGE_DOUBT))
-        return seen, classes, smoothing, totals + smoothing * len(seen), to_coverage
+        total = class_sum(seen.totals)
+        shares = seen.totals[classes, None] / total
+        all_texts = class_sum(seen.weight) + TINY
+        return seen, classes, all_texts, total / all_texts, shares, shares**-_SHARE_POWER
 
     def term_logs(self, counts: Floats, seen: Vocabulary, *parameters: Any) -> Floats:
-        classes, smoothing, totals, to_coverage = parameters
-        if len(totals) < 2:
+        """Let each text that has a term vote for its class, less what chance gives the class.
+
+        A vote's weight depends only on the term's other texts. So a term that is unrelated to the
+        class has a mean evidence of 0 in every class. The log of a smoothed count does not: it is
+        too low in a small class, and a long text adds that error up.
+        """
+        classes, all_texts, total_per_text, shares, scales = parameters
+        if len(shares) < 2:
             return np.zeros(counts.shape)
-        shares = counts[classes] + smoothing
-        shares /= totals
-        shares /= class_max(shares)
-        logs: Floats = np.log(shares)
-        # A term that is spread evenly over the classes has the most entropy, and no weight.
-        total = class_sum(shares)
-        entropy = np.log(total) - class_sum(shares * logs) / total
-        purity = np.sqrt(np.maximum(1 - entropy / math.log(len(totals)), 0))
-        # A term in most of a class's texts shows its topic. Boost it against the many rarer terms.
-        coverage = np.minimum(class_max(counts[classes] * to_coverage), 1)
-        logs *= purity * (1 + _COVERAGE_BOOST * coverage * coverage)
+        texts = counts[classes] * total_per_text
+        total = class_sum(texts)
+        expected = shares * total
+        smoothing = self.alpha + _SMOOTHING_PER_EXPECTED * expected
+        expected += smoothing
+        smoothed, less_one = texts + smoothing, np.maximum(texts - 1, 0) + smoothing
+        spread = _spread(smoothed / expected, less_one / expected)
+        # A term that is both common and nearly pure, such as a status code, can decide alone.
+        boost = np.minimum(total / all_texts, 1) ** 2 * (_DECISIVE_BOOST / (len(shares) - 1))
+        doubt = np.sqrt(total + _TERM_DOUBT)
+        votes = texts * np.sqrt(spread * (1 + boost * spread) + _RARE_TERM_WEIGHT / doubt)
+        # The roots make a class's first texts count for more than later ones, as a log would.
+        own, others = votes / np.sqrt(less_one), (class_sum(votes) - votes) / np.sqrt(smoothed)
+        logs: Floats = (own - shares * (own + others)) * scales / doubt
         if classes is ALL:
             return logs
         neutral = np.tile(logs.mean(axis=0), (len(counts), 1))
@@ -140,7 +157,7 @@ class TextEstimator(BagOfTerms):
     def divisor(self, lengths: Any, seen: Vocabulary) -> Any:
         # Terms are far from independent, and a few texts cannot justify much certainty.
         texts = max(float(class_sum(seen.weight)), 1e-100)
-        return lengths**0.5 / _SCORE_SCALE + lengths / texts
+        return lengths**0.5 + lengths * (2 / texts)
 
     def figures(self, seen: Vocabulary, *parameters: Any) -> dict[str, Any]:
         return {"weight": seen.weight, "distinct terms": seen.distinct()}
