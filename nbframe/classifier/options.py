@@ -11,7 +11,7 @@ import attrs
 
 from nbframe.classifier.schema import ignored_names
 from nbframe.data import Attribute, Header
-from nbframe.data.names import parents
+from nbframe.data.names import is_ignored, parents
 from nbframe.data.values import label_text
 from nbframe.errors import DataError, listed, shown, suggestion, warn
 from nbframe.estimators.base import Estimator, has_method
@@ -147,6 +147,12 @@ class Options:
         complete = complete and not adds
         weights = self.attribute_weights if isinstance(self.attribute_weights, dict) else {}
         named = {"ignore": self.ignore, "estimators": self.estimators, "attribute_weights": weights}
+        target = header.class_attribute.name if header.class_attribute else ""
+        if target not in self.ignore and is_ignored(target, self.ignore, header.positions):
+            raise DataError(
+                f"ignore names an object that holds the class, {shown(target)}. "
+                "Name its other fields instead."
+            )
         for option, names in named.items():
             for name in names:
                 if header.class_attribute and name == header.class_attribute.name:

@@ -129,3 +129,8 @@ def test_models_that_ignore_an_object_merge_and_refuse_its_fields_as_attributes(
     for name in ("z", "z.late"):
         with pytest.raises(nb.DataError, match="ignore leaves out its object"):
             first.add_attribute(nb.Attribute(name))
+
+
+def test_the_object_that_holds_the_class_cannot_be_ignored():
+    with pytest.raises(nb.DataError, match=r"holds the class, 'z\.deep\.k'"):
+        nb.NaiveBayes(ignore=["z"]).build_classifier(nb.Instances.from_rows(NESTED, "z.deep.k"))
