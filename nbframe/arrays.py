@@ -49,6 +49,11 @@ def class_sum(array: Floats) -> Floats:
     return sums
 
 
+def class_sum_for(array: Floats) -> Callable[[Floats], Floats]:
+    """Return `class_sum` for arrays of this one's shape, with less overhead for each call."""
+    return _SUMMERS[len(array)] if array.ndim < 3 else class_sum
+
+
 def class_max(array: Floats) -> Floats:
     """Take the maximum over the first axis. Any NaN gives NaN."""
     largest: Floats = array[array.argmax()] if array.ndim == 1 else np.maximum.reduce(array)
@@ -94,7 +99,8 @@ def known_values(values: Array) -> Mask | None:
     if values.dtype.hasobject:
         known: Mask = np.not_equal(values, np.array(None))
         return None if known.all() else known
-    probe = (flat := values.ravel()).dot(flat) if values.size < 1000 else values.min()
+    flat = values if values.ndim == 1 or values.size >= 1000 else values.ravel()
+    probe = flat.dot(flat) if values.size < 1000 else values.min()
     return None if probe == probe else values == values
 
 

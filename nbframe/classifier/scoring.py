@@ -93,7 +93,8 @@ def sum_of_terms(
 
 def sums_are_accurate(sums: Floats, present: Mask | None) -> bool:
     """Tell whether plain sums of terms can be used, in place of `weighted_relative_terms`."""
-    return everywhere(abs(_best(sums, present)) < LARGEST_ACCURATE_SUM)
+    best = class_max(sums) if present is None else _best(sums, present)
+    return everywhere(abs(best) < LARGEST_ACCURATE_SUM)
 
 
 def relative_terms(terms: Floats, floor: float | None, present: Mask | None) -> Floats:

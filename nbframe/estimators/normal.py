@@ -5,13 +5,13 @@ from typing import Any
 import attrs
 import numpy as np
 
-from nbframe.arrays import Floats, everywhere
+from nbframe.arrays import Floats
 from nbframe.estimators.array_estimator import ArrayEstimator
 from nbframe.estimators.settings import number
 from nbframe.estimators.statistics.moments import Moments
 
 # As arrays, constants cost numpy half as much on one row's small arrays.
-_ZERO, _ONE, _MINUS_HALF, _TWO_PI, _FLOOR = map(np.array, [0.0, 1.0, -0.5, 2 * np.pi, 1e-9])
+_ONE, _MINUS_HALF, _TWO_PI, _FLOOR = map(np.array, [1.0, -0.5, 2 * np.pi, 1e-9])
 
 
 @attrs.define(slots=False, eq=False, repr=False)
@@ -41,8 +41,8 @@ class NormalEstimator(ArrayEstimator):
     def parameters(self, seen: Moments) -> tuple[Floats, Floats, Floats]:
         mean, variance = mean_and_variance(seen, self.shrinkage)
         curvature, peak = _MINUS_HALF / variance, _MINUS_HALF * np.log(_TWO_PI * variance)
-        if not everywhere(varies := variance > _ZERO):  # A constant attribute favours no class.
-            curvature, peak = np.where(varies, curvature, 0), np.where(varies, peak, 0)
+        if np.count_nonzero(variance) < variance.size:  # A constant attribute favours no class.
+            curvature, peak = np.where(variance, curvature, 0), np.where(variance, peak, 0)
         return mean, curvature, peak
 
     def log_density(self, x: Floats, mean: Floats, curvature: Floats, peak: Floats) -> Any:

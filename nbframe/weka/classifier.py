@@ -11,6 +11,7 @@ from nbframe.classifier import naive_bayes as core
 from nbframe.classifier.encoding.inputs import Row, Rows, as_source
 from nbframe.classifier.features.evidence import Evidence
 from nbframe.classifier.features.explanation import Explanation
+from nbframe.classifier.schema import ignored_names
 from nbframe.data import Attribute, Header, Instances, Stream
 from nbframe.errors import DataError, listed, shown
 from nbframe.estimators.registry import EstimatorSpec
@@ -89,8 +90,9 @@ class NaiveBayes(core.NaiveBayes):
                 f"the class {shown(target.name)} is {target.kind}, and Weka's NaiveBayes needs a "
                 "nominal one. Choose another with class_attribute=NAME, or -c POSITION."
             )
-        exempt = {*self.options.ignore, *self.options.estimators}
-        for attribute in attributes:
+        header = Header("", attributes, target)
+        exempt = {*ignored_names(header, self.options.ignore), *self.options.estimators}
+        for attribute in header.attributes:
             if attribute.name in exempt or attribute.kind == "nominal":
                 continue
             if attribute.kind != "numeric":

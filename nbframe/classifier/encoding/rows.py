@@ -70,6 +70,8 @@ class RowEncoder:
 
     def pack(self, row: dict[str, Any], weight: float, learning: bool = True) -> bytes | None:
         """Pack a row, if it is plain."""
+        if self.text_names:
+            return None
         try:
             floats = self._numbers(row)
             # numpy's dates, durations and masked values pass for floats, but cannot be summed.
@@ -77,14 +79,14 @@ class RowEncoder:
                 return None
             if self._labels:
                 floats += tuple(map(getitem, self._labels, self._values(row)))
-            if learning:
-                floats += (self._classes[row[self._class_name]], weight)
-                if weight <= 0:
-                    return None
-            else:
+            if not learning:
                 floats += (0.0, 0.0)
+            elif weight > 0:
+                floats += (self._classes[row[self._class_name]], weight)
+            else:
+                return None
             # One call finds any value that is not a number, or is missing, unknown or too large.
-            if not hypot(*floats) <= LARGEST or self.text_names:
+            if not hypot(*floats) <= LARGEST:
                 return None
         except (KeyError, TypeError, ValueError, OverflowError):
             return None
@@ -92,9 +94,10 @@ class RowEncoder:
         if spare and type(row) is dict and not row.keys() <= self.allowed:
             return None
         packed = self._pack(*floats)
-        for table, span in self._restricted if learning else ():
-            if any_outside(table.estimator.support, np.frombuffer(packed)[span]):
-                return None
+        if self._restricted and learning:
+            for table, span in self._restricted:
+                if any_outside(table.estimator.support, np.frombuffer(packed)[span]):
+                    return None
         return packed
 
     def values(self, row: dict[str, Any]) -> list[Array]:

@@ -4,7 +4,16 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from nbframe.arrays import ALL, Array, Floats, Mask, class_sum, everywhere, known_values
+from nbframe.arrays import (
+    ALL,
+    Array,
+    Floats,
+    Mask,
+    class_sum,
+    class_sum_for,
+    everywhere,
+    known_values,
+)
 from nbframe.estimators.statistics import unlearning
 from nbframe.estimators.statistics.base import CellStatistics, Pairing
 from nbframe.estimators.statistics.batches import Batch, filled
@@ -53,8 +62,8 @@ class Moments(CellStatistics):
         known = known_values(values)
         weights = np.array(weight) if known is None else known * weight
         values = self.estimator.transform(filled(values, known, self.stand_in))
-        cells = self.weight[class_index], self.mean[class_index], self.squares[class_index]
-        add_moments(*cells, weights, values)
+        own = class_index
+        add_moments(self.weight[own], self.mean[own], self.squares[own], weights, values)
 
     def learn(self, batch: Batch) -> None:
         values, more = self.estimator.transform(batch.values), batch.weight()
@@ -73,10 +82,10 @@ class Moments(CellStatistics):
 
     def overall(self) -> Overall:
         """Return the weight, mean, variance and summed squares of all classes together."""
-        weight = class_sum(self.weight) + TINY
-        mean = class_sum(self.weight * self.mean) / weight
-        squares = class_sum(self.squares)
-        between_classes = class_sum(self.weight * np.square(self.mean - mean))
+        total = class_sum_for(self.weight)
+        weight, squares = total(self.weight) + TINY, total(self.squares)
+        mean = total(self.weight * self.mean) / weight
+        between_classes = total(self.weight * np.square(self.mean - mean))
         return Overall(weight, mean, (squares + between_classes) / weight, squares)
 
     def oddities(self, overall: Overall) -> Oddities | None:

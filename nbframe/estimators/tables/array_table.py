@@ -31,6 +31,7 @@ class ArrayTable(Table):
         self.by_cell = isinstance(self._statistics, CellStatistics)
         self.works_by_column = isinstance(self._statistics, ColumnStatistics)
         self._queue: list[tuple[int, int, float, float]] = []
+        self._is_built_in = self.by_cell and type(estimator).__module__.startswith("nbframe.")
         #: False once every attribute has enough values, for as long as it only learns more.
         self.may_have_few_rows = self.is_cautious = self.by_cell and estimator.cautious
 
@@ -54,8 +55,9 @@ class ArrayTable(Table):
     # Learning
 
     def learn_row(self, values: Array, class_index: int, weight: float) -> None:
+        self.cache = {}
         try:
-            self.changing().learn_row(values, class_index, weight)
+            self.statistics.learn_row(values, class_index, weight)
         except Exception as error:
             raise failures.formula_raised(self, error, failures.HALF_LEARNED) from error
 
@@ -109,7 +111,7 @@ class ArrayTable(Table):
         if self.may_have_few_rows and (margins := self.margins()) is not None:
             own = margins if attributes is self.indexes else margins.take(attributes, axis=1)
             logs = few_rows.limited(logs, own)
-        return self.checked(logs, attributes, values)
+        return logs if self._is_built_in else self.checked(logs, attributes, values)
 
     def margins(self) -> Floats | None:
         """Return `few_rows.margins_of` the cells, or None if there is no limit."""
@@ -152,13 +154,15 @@ class ArrayTable(Table):
         return parameter.take(attributes, axis=1)
 
     def log_terms(self, attributes: Indexes, values: Array) -> Floats:
-        if self.by_cell:
-            return self.terms_by_stand_ins(attributes, values)
-        return super().log_terms(attributes, values)
-
-    def terms_by_stand_ins(self, attributes: Indexes, values: Array) -> Floats:
-        """Score stand-ins and drop the results: faster than picking out the other values."""
         if (usable := self.usable(values)) is None:
+            return self.log_probabilities(attributes, values)
+        if not self.by_cell:
+            return super().log_terms(attributes, values)
+        return self.terms_by_stand_ins(attributes, values, usable)
+
+    def terms_by_stand_ins(self, attributes: Indexes, values: Array, usable: Mask | None) -> Floats:
+        """Score stand-ins and drop the results: faster than picking out the other values."""
+        if usable is None:
             return self.log_probabilities(attributes, values)
         logs = self.log_probabilities(attributes, self.with_stand_ins(values, usable))
         return np.where(usable, logs, 0.0)

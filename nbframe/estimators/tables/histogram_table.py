@@ -33,7 +33,7 @@ class HistogramTable(ArrayTable):
     def log_terms(self, attributes: Indexes, values: Array) -> Floats:
         if attributes is self.indexes:  # One row, whose groups then stay the same.
             np.setbufsize(SMALL_BUFFER)
-            return self.terms_by_stand_ins(attributes, values)
+            return self.terms_by_stand_ins(attributes, values, self.usable(values))
         return super().log_terms(attributes, values)
 
     def figures(self, attribute: int) -> dict[str, Any]:
