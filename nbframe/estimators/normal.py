@@ -5,13 +5,13 @@ from typing import Any
 import attrs
 import numpy as np
 
-from nbframe.arrays import Floats
+from nbframe.arrays import Floats, everywhere
 from nbframe.estimators.array_estimator import ArrayEstimator
 from nbframe.estimators.settings import number
 from nbframe.estimators.statistics.moments import Moments
 
 # As arrays, constants cost numpy half as much on one row's small arrays.
-_ONE, _MINUS_HALF, _TWO_PI, _FLOOR = map(np.array, [1.0, -0.5, 2 * np.pi, 1e-9])
+_ZERO, _ONE, _MINUS_HALF, _TWO_PI, _FLOOR = map(np.array, [0.0, 1.0, -0.5, 2 * np.pi, 1e-9])
 
 
 @attrs.define(slots=False, eq=False, repr=False)
@@ -40,9 +40,9 @@ class NormalEstimator(ArrayEstimator):
 
     def parameters(self, seen: Moments) -> tuple[Floats, Floats, Floats]:
         mean, variance = mean_and_variance(seen, self.shrinkage)
-        curvature, peak = _MINUS_HALF / variance, _MINUS_HALF * np.log(_TWO_PI * variance)
-        if np.count_nonzero(variance) < variance.size:  # A constant attribute favours no class.
-            curvature, peak = np.where(variance, curvature, 0), np.where(variance, peak, 0)
+        curvature, peak = _MINUS_HALF / variance, np.log(_TWO_PI * variance) * _MINUS_HALF
+        if not everywhere(varies := variance > _ZERO):  # A constant attribute favours no class.
+            curvature, peak = np.where(varies, curvature, 0), np.where(varies, peak, 0)
         return mean, curvature, peak
 
     def log_density(self, x: Floats, mean: Floats, curvature: Floats, peak: Floats) -> Any:
@@ -60,7 +60,7 @@ def mean_and_variance(seen: Moments, shrinkage: float) -> tuple[Floats, Floats]:
     # show no spread at all, and overrule every other attribute.
     pooled = (overall.squares + overall.variance) / (overall.weight + _ONE)
     variance = (seen.squares + shrinkage * pooled) / (seen.weight + shrinkage)
-    mean, variance = seen.mean, np.maximum(variance, _FLOOR * overall.variance)
+    mean, variance = seen.mean, np.maximum(variance, _FLOOR * overall.variance, out=variance)
     if odd := seen.oddities(overall):
         # A class that has not seen the attribute is taken to be like all classes together.
         mean = np.where(odd.empty, overall.mean, mean)

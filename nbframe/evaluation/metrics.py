@@ -59,7 +59,8 @@ def log_odds(logs: Floats) -> Floats:
     winners = np.arange(len(logs)), logs.argmax(axis=1)
     others = logs.copy()
     others[winners] = -np.inf
-    odds[winners] = logs[winners] - np.logaddexp.reduce(others, axis=1)
+    second = np.fmax(others.max(axis=1, keepdims=True), -1e300)
+    odds[winners] = logs[winners] - second[:, 0] - np.log(np.exp(others - second).sum(axis=1))
     return np.where(logs > -np.inf, odds, -np.inf)
 
 

@@ -85,7 +85,7 @@ class Moments(CellStatistics):
         total = class_sum_for(self.weight)
         weight, squares = total(self.weight) + TINY, total(self.squares)
         mean = total(self.weight * self.mean) / weight
-        between_classes = total(self.weight * np.square(self.mean - mean))
+        between_classes = total(np.square(self.mean - mean) * self.weight)
         return Overall(weight, mean, (squares + between_classes) / weight, squares)
 
     def oddities(self, overall: Overall) -> Oddities | None:

@@ -33,7 +33,7 @@ def score_then_learn(table: Table, totals: RunningTotals, values: Array) -> Floa
         terms: Floats = table.estimator.log_density(safe, *table.derive(seen))
     except Exception as error:
         raise failures.formula_raised(table, error) from error
-    if table.is_cautious and not few_rows.has_enough(seen.weight):
+    if table.is_cautious and not few_rows.has_enough(table.statistics.weight * totals.final_fade):
         terms = few_rows.limited(terms, few_rows.margins_of(seen.weight))
     if usable is not None:
         terms, values = np.where(usable, terms, 0.0), np.where(usable, safe, np.nan)
@@ -73,6 +73,7 @@ def _sums(sums: Sums, totals: RunningTotals, values: Array, known: Mask | None) 
 def _moments(
     moments: Moments, totals: RunningTotals, values: Array, known: Mask | None
 ) -> list[Floats]:
+    moments.oddities(moments.overall())  # If there are none now, no row needs to look for them.
     weight, steps = totals.weight_steps(moments.weight, known)
     origin = mean = moments.mean
     if (empty := weight < 1e-9).any():
