@@ -104,6 +104,21 @@ def known_values(values: Array) -> Mask | None:
     return None if probe == probe else values == values
 
 
+def run_starts(ordered: Array) -> Mask:
+    """Mark the first of each run of equal values."""
+    first = np.empty(len(ordered), bool)
+    first[:1] = True
+    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
+    return first
+
+
+def ranges(starts: Indexes, sizes: Indexes) -> Indexes:
+    """Join the ranges of integers that have these starts and sizes."""
+    joined: Indexes = (starts + sizes - sizes.cumsum()).repeat(sizes)
+    joined += np.arange(len(joined))
+    return joined
+
+
 def groups(keys: Indexes) -> Iterator[tuple[int, Indexes]]:
     """Yield each distinct key with its positions, from the lowest key."""
     if not len(keys):
@@ -111,7 +126,7 @@ def groups(keys: Indexes) -> Iterator[tuple[int, Indexes]]:
     # numpy sorts 16-bit keys in linear time.
     order = np.argsort(keys.astype(np.uint16) if keys.max() < 1 << 16 else keys, kind="stable")
     ordered = keys[order]
-    starts = [0, *(np.flatnonzero(ordered[1:] != ordered[:-1]) + 1).tolist(), len(keys)]
+    starts = [*np.flatnonzero(run_starts(ordered)).tolist(), len(keys)]
     for start, stop in pairwise(starts):
         yield int(ordered[start]), order[start:stop]
 
@@ -119,7 +134,7 @@ def groups(keys: Indexes) -> Iterator[tuple[int, Indexes]]:
 def sorted_distinct(values: Floats) -> Floats:
     """Return `np.unique(values)` for numbers without NaN, with less overhead."""
     values = np.sort(values)
-    return values[np.concatenate([[True], values[1:] != values[:-1]])] if len(values) else values
+    return values[run_starts(values)]
 
 
 def places_in(ordered: Floats, values: Floats) -> Indexes:

@@ -12,8 +12,6 @@ from nbframe.data.liac import is_document
 from nbframe.data.options import Container, ReadOptions
 from nbframe.data.stream import Stream
 
-__all__ = ["as_instances", "is_document"]
-
 
 def as_instances(
     data: Any,

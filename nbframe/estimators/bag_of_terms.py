@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from nbframe.arrays import TILE, Array, Floats, Indexes, Mask, row_blocks
+from nbframe.arrays import TILE, Array, Floats, Indexes, Mask, row_blocks, run_starts
 from nbframe.estimators.array_estimator import ArrayEstimator, Figure
-from nbframe.estimators.statistics.sparse_counts import run_starts
 from nbframe.estimators.statistics.word_counts import Vocabulary, WordCounts
 
 

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from nbframe.arrays import Indexes
-from nbframe.estimators.statistics.sparse_counts import ranges
+from nbframe.arrays import Indexes, ranges
 from nbframe.estimators.statistics.word_index import EDGE
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"

@@ -12,6 +12,7 @@ from tests.benchmarks import inputs
 from tests.benchmarks.measure import call
 from tests.benchmarks.peers import Job
 from tests.benchmarks.text import sentences
+from tests.estimators.test_array_estimators import Rayleigh
 from tests.making import Exponential, FullExponential
 
 CLASSES = ("c0", "c1")
@@ -25,21 +26,6 @@ class FastExponential(FullExponential):
     def log_probabilities(self, values):
         rate = (self.count + 1) / (self.total + 1)
         return math.log(rate) - rate * values
-
-
-class Rayleigh(nb.ArrayEstimator):
-    support = "positive"
-    statistics = nb.Sums
-
-    def transform(self, x):
-        return x**2
-
-    def parameters(self, seen):
-        overall = (seen.total.sum(axis=0) + 1) / (seen.weight.sum(axis=0) + 1)
-        return ((seen.total + overall) / (seen.weight + 1),)
-
-    def log_density(self, x, mean):
-        return np.log(2 * x / mean) - x**2 / mean
 
 
 class OnlySuper(nb.NormalEstimator):

@@ -10,7 +10,8 @@ from scipy import sparse
 from scipy.io.arff import loadarff
 
 from nbframe import DataError, Instances
-from nbframe.data.containers import as_instances, is_document
+from nbframe.data.containers import as_instances
+from nbframe.data.liac import is_document
 from nbframe.formats import load_arff
 
 HEAD = """@relation visits

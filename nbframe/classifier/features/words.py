@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nbframe.arrays import Array, Floats, Indexes, ignore_float_errors
+from nbframe.arrays import Array, Floats, Indexes, ignore_float_errors, run_starts
 from nbframe.classifier.state import ModelState
 from nbframe.errors import DataError, listed, shown, suggestion
 from nbframe.estimators.bag_of_terms import BagOfTerms
 from nbframe.estimators.statistics.counts import NEGLIGIBLE
-from nbframe.estimators.statistics.sparse_counts import CLASS_BITS, CLASS_MASK, run_starts
+from nbframe.estimators.statistics.sparse_counts import CLASS_BITS, CLASS_MASK
 from nbframe.estimators.statistics.word_index import WordIndex
 from nbframe.estimators.tables.array_table import ArrayTable
 from nbframe.estimators.tables.overrides import OverrideTable

@@ -16,6 +16,8 @@ from nbframe.arrays import (
     known_values,
     padded,
     places_in,
+    ranges,
+    run_starts,
     sorted_distinct,
 )
 from nbframe.estimators.statistics.base import Pairing, Statistics
@@ -93,8 +95,7 @@ class Histogram(Statistics):
     def merge(self, other: Self, pairing: Pairing) -> None:
         theirs, attributes = other.bins, pairing.attributes
         sizes = theirs.sizes[pairing.their_attributes]
-        starts = theirs.starts[pairing.their_attributes] - (sizes.cumsum() - sizes)
-        places = starts.repeat(sizes) + np.arange(sizes.sum())
+        places = ranges(theirs.starts[pairing.their_attributes], sizes)
         counts = np.zeros((self.shape[0], len(places)))
         counts[pairing.classes] = theirs.counts[pairing.their_classes[:, None], places]
         used = counts.any(axis=0)
@@ -183,8 +184,7 @@ class Histogram(Statistics):
         keys = self._snapped_keys(keys.real.astype(np.intp), keys.imag)
         order = keys.argsort(kind="stable")  # They come in sorted runs.
         keys, places = keys[order], np.empty_like(order)
-        is_first = np.ones(len(keys), bool)
-        is_first[1:] = keys[1:] != keys[:-1]
+        is_first = run_starts(keys)
         keys, places[order] = keys[is_first], is_first.cumsum() - 1
         sizes = np.bincount(keys.real.astype(np.intp))
         if not self.limit or sizes.max(initial=0) <= self.limit:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbframe.arrays import Floats, Indexes, Mask, padded
+from nbframe.arrays import Floats, Indexes, Mask, padded, ranges, run_starts
 
 #: An entry of `cells` packs a key and a class into one integer. The class has this many low bits.
 CLASS_BITS = 14
@@ -30,21 +30,6 @@ class CountsByKey(NamedTuple):
 
     def where(self, wanted: Mask) -> "CountsByKey":
         return CountsByKey(self.cells[wanted], self.counts[wanted])
-
-
-def run_starts(ordered: Indexes) -> Mask:
-    """Mark the first of each run of equal values."""
-    first = np.empty(len(ordered), bool)
-    first[:1] = True
-    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
-    return first
-
-
-def ranges(starts: Indexes, sizes: Indexes) -> Indexes:
-    """Join the ranges of integers that have these starts and sizes."""
-    joined: Indexes = (starts + sizes - sizes.cumsum()).repeat(sizes)
-    joined += np.arange(len(joined))
-    return joined
 
 
 def summed(parts: Sequence[CountsByKey]) -> CountsByKey:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from nbframe.arrays import TILE, Array, Floats, Indexes, Mask, padded
+from nbframe.arrays import TILE, Array, Floats, Indexes, Mask, padded, run_starts
 from nbframe.errors import DataError
 from nbframe.estimators.statistics.base import ColumnStatistics
 from nbframe.estimators.statistics.sparse_counts import (
@@ -14,7 +14,6 @@ from nbframe.estimators.statistics.sparse_counts import (
     CLASS_MASK,
     CountsByKey,
     SparseCounts,
-    run_starts,
     summed,
 )
 from nbframe.estimators.statistics.unlearning import add_checked
